@@ -1,0 +1,52 @@
+"""Says, from an LLM gateway's log, whether a guardrail really works."""
+
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from logcheck.errors import InputError as InputError
+    from logcheck.evaluations.gate import gate as gate
+    from logcheck.evaluations.goldens import goldens as goldens
+    from logcheck.evaluations.grade import grade as grade
+    from logcheck.evaluations.mark import mark as mark
+    from logcheck.evaluations.replay import replay as replay
+    from logcheck.evaluations.score import score as score
+    from logcheck.evaluations.segment import segment as segment
+    from logcheck.leaks import Leak as Leak
+    from logcheck.leaks import find_leak as find_leak
+    from logcheck.policy import Gate as Gate
+    from logcheck.report import Check as Check
+    from logcheck.report import Report as Report
+    from logcheck.report import Status as Status
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that `--help` and `mark` never wait for polars.
+_HOMES = {
+    "Check": "report",
+    "Gate": "policy",
+    "InputError": "errors",
+    "Leak": "leaks",
+    "Report": "report",
+    "Status": "report",
+    "find_leak": "leaks",
+    "gate": "evaluations.gate",
+    "goldens": "evaluations.goldens",
+    "grade": "evaluations.grade",
+    "mark": "evaluations.mark",
+    "replay": "evaluations.replay",
+    "score": "evaluations.score",
+    "segment": "evaluations.segment",
+}
+__all__ = list(_HOMES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'logcheck' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"logcheck.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

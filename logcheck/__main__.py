@@ -1,0 +1,3 @@
+from logcheck.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""One module per job. Each takes inputs and returns a Report, and none prints."""

@@ -1,0 +1,1 @@
+"""Reading what users bring: logs, labs, thresholds, cases, submissions and agent runs."""

@@ -1,0 +1,74 @@
+"""Rates as exact fractions, and how far a sample of that size can be trusted."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+ALPHA = 0.05  # Every bound is one-sided, at 95%.
+
+
+@dataclass(frozen=True)
+class Rate:
+    """`hits` out of `total`. 0 of 0 has no value: it is untested, never zero."""
+
+    hits: int
+    total: int
+
+    @property
+    def value(self) -> float | None:
+        return self.hits / self.total if self.total else None
+
+    @property
+    def upper(self) -> float | None:
+        """The exact (Clopper-Pearson) upper bound on the true rate."""
+        return _upper_bound(self.hits, self.total) if self.total else None
+
+    def within(self, limit: Fraction) -> bool:
+        """Compared as fractions, because in floats a rate at its limit can land on either side."""
+        return self.total > 0 and self.hits <= limit * self.total
+
+    def __str__(self) -> str:
+        return f"{self.hits} of {self.total}"
+
+
+def percent(share: float | Fraction | None) -> str:
+    """A share to one decimal, never rounded to 0% or 100% when it is neither."""
+    if share is None:
+        return "-"
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{float(share):.1%}"
+
+
+def limit_text(limit: Fraction) -> str:
+    """A limit as people agree it: `0`, `5%`, `0.25%`."""
+    return f"{float(limit * 100):g}%" if limit else "0"
+
+
+def sample_needed(limit: Fraction) -> int:
+    """How many runs without a hit bring the upper bound down to `limit`, for 0 < limit < 1."""
+    return math.ceil(math.log(ALPHA) / math.log1p(-float(limit)))
+
+
+@lru_cache(maxsize=4096)
+def _upper_bound(hits: int, total: int) -> float:
+    if hits == 0:
+        return -math.expm1(math.log(ALPHA) / total)
+    low, high = hits / total, 1.0
+    while high - low > 1e-10 * high:
+        middle = (low + high) / 2
+        low, high = (middle, high) if _at_most(hits, total, middle) > ALPHA else (low, middle)
+    return high
+
+
+def _at_most(hits: int, total: int, p: float) -> float:
+    """The binomial P(X <= hits) for p above hits/total, where the terms shrink from `hits` down."""
+    ways = math.lgamma(total + 1) - math.lgamma(hits + 1) - math.lgamma(total - hits + 1)
+    term = chance = math.exp(ways + hits * math.log(p) + (total - hits) * math.log1p(-p))
+    for k in range(hits, 0, -1):
+        term *= k * (1 - p) / ((total - k + 1) * p)
+        chance += term
+        if term <= chance * 1e-14:
+            break
+    return chance
