@@ -1,0 +1,169 @@
+"""The report for a terminal: 80 columns, with nothing but ASCII of its own."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from logcheck.render import common, roster
+from logcheck.render.layout import GAP, WIDTH, cells, hang, pad, panels
+from logcheck.render.plain import printable
+from logcheck.report import Block, Check, Evidence, Flag, Note, Report, Status, Table
+
+LONGEST_LEAD = 26  # A longer name gets a line of its own, to leave room for what follows it.
+
+# The layout marks what to colour with control characters, which printable text never holds. They
+# become escapes, or nothing, at the very end.
+_BOLD, _RED, _GREEN, _YELLOW, _PLAIN = "\x01\x02\x03\x04\x05"
+_ESCAPES = {_BOLD: "1", _RED: "1;31", _GREEN: "1;32", _YELLOW: "1;33", _PLAIN: "0"}
+_COLOURS = {Status.PASS: _GREEN, Status.FAIL: _RED, Status.UNTESTED: _YELLOW}
+
+# GitHub Actions obeys a line that starts with `::`, however far it is indented.
+_WORKFLOW_COMMAND = re.compile(r"^( *):(?=:)", re.MULTILINE)
+
+Lines = list[str]
+
+
+def render(report: Report, *, colour: bool = False) -> str:
+    text = "\n\n".join("\n".join(part) for part in _parts(roster.in_focus(report)) if part)
+    for mark, code in _ESCAPES.items():
+        text = text.replace(mark, f"\x1b[{code}m" if colour else "")
+    return _WORKFLOW_COMMAND.sub(r"\1\\x3a", text) + "\n"
+
+
+def _parts(report: Report) -> Iterator[Lines]:
+    yield _about(report.about)
+    yield from map(_block, report.summary)
+    if report.submissions:
+        yield _submissions(report)
+    yield _checks(report.checks)
+    yield _flags(report.flags)
+    yield from map(_block, report.details)
+    if report.verdict:
+        yield [_verdict(report)]
+
+
+def _paint(mark: str, text: str) -> str:
+    return f"{mark}{text}{_PLAIN}"
+
+
+def _verdict(report: Report) -> str:
+    return _paint(_GREEN if report.verdict == "PASS" else _RED, report.verdict or "-")
+
+
+def _prose(text: str) -> Lines:
+    # Further lines are indented, so that no word from a log can stand alone like the verdict.
+    return hang("", printable(text), len(GAP))
+
+
+def _title(text: str) -> Lines:
+    return [_paint(_BOLD, line) for line in _prose(text)] if text else []
+
+
+def _about(about: Mapping[str, str]) -> Lines:
+    lines: Lines = []
+    for key, value in about.items():
+        first, *rest = _prose(f"{common.label(key)} {value}")
+        if lines and not rest and cells(joined := f"{lines[-1]}   {first}") <= WIDTH:
+            lines[-1] = joined
+        else:
+            lines += [first, *rest]
+    return lines
+
+
+def _lead_width(names: Sequence[str]) -> int:
+    return max((width for width in map(cells, names) if width <= LONGEST_LEAD), default=0)
+
+
+def _entry(lead: str, name: str, width: int, text: str) -> Lines:
+    """`lead`, then a name in a column of this width, then text."""
+    if cells(name) <= width:
+        return hang(lead + pad(name, width) + GAP if width else lead, text)
+    return hang(lead, name) + hang(" " * cells(lead) + GAP, text)
+
+
+def _checks(checks: Sequence[Check]) -> Lines:
+    names = [printable(common.label(check.name)) for check in checks]
+    status_width = max((len(check.status) for check in checks), default=0)
+    name_width = _lead_width(names)
+    lines: Lines = []
+    for check, name in zip(checks, names, strict=True):
+        lead = pad(check.status, status_width) + GAP
+        first, *rest = _entry(lead, name, name_width, printable(check.reason))
+        lines += [_paint(_COLOURS[check.status], check.status) + first[len(check.status) :], *rest]
+        for said in common.advice(check):
+            lines += hang(" " * len(lead) + GAP, printable(said))
+    return lines
+
+
+def _flags(flags: Sequence[Flag], margin: str = "") -> Lines:
+    lines: Lines = []
+    for flag in flags:
+        first, *rest = hang(f"{margin}flag{GAP}", printable(common.flag_text(flag)))
+        lines += [first.replace("flag", _paint(_YELLOW, "flag"), 1), *rest]
+    return lines
+
+
+def _submissions(report: Report) -> Lines:
+    """A row each. Eighty columns leave no room for sentences, so those go under their row."""
+    figures = roster.figure_names(report)
+    rows = [
+        [each.name, _beside_verdict(each), *roster.figure_texts(each, figures)]
+        for each in report.submissions
+    ]
+    table = Table("", ["submission", "verdict", *map(common.label, figures)], rows)
+    (header, *drawn), *others = _panels(table)
+    lines = [_paint(_BOLD, line) for line in header]
+    for each, (first, *rest) in zip(report.submissions, drawn, strict=True):
+        lines += [_paint_verdict(first, each), *rest]
+        if len(report.submissions) > 1:
+            reason = printable(roster.first_reason(each))
+            lines += (hang(GAP * 2, reason) if reason else []) + _flags(each.flags, GAP * 2)
+    return lines + _panel_lines(others, continued=True)
+
+
+def _beside_verdict(submission: Report) -> str:
+    return (submission.verdict or "-") + (" flagged" if submission.flags else "")
+
+
+def _paint_verdict(line: str, submission: Report) -> str:
+    """Colour the verdict, and not a name that holds the same word."""
+    before, word, after = line.rpartition(submission.verdict or "-")
+    return before + _verdict(submission) + after if word and submission.verdict else line
+
+
+def _block(block: Block) -> Lines:
+    match block:
+        case Table():
+            lines = _title(block.title) + _panel_lines(_panels(block))
+        case Note():
+            lines = _prose(block.text)
+            lines += [line for item in block.items for line in hang("  - ", printable(item))]
+        case Evidence():
+            lines = _title(block.title) + _excerpts(block)
+        case _:
+            return []
+    return [*lines, GAP + common.left_out(block.omitted)] if block.omitted else lines
+
+
+def _panels(table: Table) -> list[list[Lines]]:
+    rows = [[printable(str(cell)) for cell in row] for row in table.rows]
+    return panels(list(map(printable, table.columns)), rows, common.numeric_columns(table))
+
+
+def _panel_lines(drawn: list[list[Lines]], *, continued: bool = False) -> Lines:
+    lines: Lines = []
+    for header, *rows in drawn:
+        lines += ["", *(_paint(_BOLD, line) for line in header)]
+        lines += [line for row in rows for line in row]
+    return lines if continued else lines[1:]
+
+
+def _excerpts(evidence: Evidence) -> Lines:
+    labels = [printable(excerpt.label) for excerpt in evidence.excerpts]
+    label_width = _lead_width(labels)
+    digits = max((len(str(excerpt.line)) for excerpt in evidence.excerpts), default=0)
+    lines: Lines = []
+    for excerpt, label in zip(evidence.excerpts, labels, strict=True):
+        before, match, after = map(printable, (excerpt.before, excerpt.match, excerpt.after))
+        text = before + (match and _paint(_RED, match)) + after
+        lines += _entry(f"{GAP}line {excerpt.line:<{digits}}{GAP}", label, label_width, text)
+    return lines
