@@ -1,8 +1,9 @@
-"""What every format says in the same words. Nothing here is escaped."""
+"""What every format says in the same words."""
 
 import re
 from collections import Counter
 
+from logcheck.render.plain import printable
 from logcheck.report import Check, Flag, Report, Status, Table
 from logcheck.wording import on_lines
 
@@ -32,16 +33,22 @@ def tally(report: Report) -> str:
     return ", ".join(f"{found[status]} {word}" for status, word in words.items() if found[status])
 
 
-def where(check: Check) -> str:
-    return on_lines(check.lines, check.more_lines) if check.lines else ""
-
-
 def advice(check: Check) -> list[str]:
     """Where to look and what to do, for a check that does not pass."""
     if check.status is Status.PASS:
         return []
-    said = [check.lines and f"See {where(check)}.", check.hint and f"Hint: {check.hint}"]
-    return [each for each in said if isinstance(each, str) and each]
+    said = [f"See {on_lines(check.lines, check.more_lines)}."] if check.lines else []
+    return [*said, f"Hint: {check.hint}"] if check.hint else said
+
+
+def status_reason(check: Check) -> str:
+    """The reason, for a format that has no status of its own for untested."""
+    return f"untested: {check.reason}" if check.status is Status.UNTESTED else check.reason
+
+
+def explanation(check: Check) -> str:
+    """All there is to say of a check, as printable lines."""
+    return "\n".join(map(printable, [status_reason(check), *advice(check)]))
 
 
 def flag_text(flag: Flag) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from logcheck.rates import percent
-from logcheck.render.common import label, problems
+from logcheck.render.common import flag_text, label, problems
 from logcheck.report import Check, Note, Report
 
 
@@ -19,7 +19,16 @@ def figure_texts(submission: Report, names: list[str]) -> list[str]:
 def _figure_text(name: str, value: float | None) -> str:
     if name.endswith("_rate"):
         return percent(value)
-    return "-" if value is None else f"{value:.10g}"
+    return exact_figure(value) or "-"
+
+
+def exact_figure(value: float | None) -> str:
+    """A figure for a program to read: a share as a decimal, and nothing for 0/0."""
+    return "" if value is None else f"{value:.10g}"
+
+
+def flag_texts(submission: Report) -> str:
+    return "; ".join(map(flag_text, submission.flags))
 
 
 def flag_names(submission: Report) -> str:

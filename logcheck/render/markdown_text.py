@@ -1,0 +1,36 @@
+"""Any text as Markdown that shows that text, and does nothing else."""
+
+import re
+
+from logcheck.render.plain import printable
+
+# No escape stops GitHub from linking an address, `@user`, `#12` or `GH-12`, or from drawing
+# `:emoji:` and `$maths$`: it finds them after parsing. It does leave code alone.
+_WORD = re.compile(r"([\w@#$:/.%+=?~-]*[\w@$/])")
+_LIVE = re.compile(r"[@$]|//|#\d|:[\w+-]|\w\.[^\W\d]|www\.|GH-\d", re.IGNORECASE)
+_MARKUP = re.compile(r"[\\*\[\]~#]|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=].|[+=]))")
+# Entities, because not every flavour honours a backslash before these.
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;", "|": "&#124;"})
+
+
+def text(raw: str) -> str:
+    """Prose that is safe in a paragraph, a heading, a list item or a table's cell."""
+    pieces = _WORD.split(printable(raw).strip())
+    words = (
+        code(piece) if at % 2 and _LIVE.search(piece) else _escaped(piece)
+        for at, piece in enumerate(pieces)
+    )
+    return _BLOCK_START.sub(r"\1\\", "".join(words))
+
+
+def code(raw: str) -> str:
+    """A code span. A table would end it at a pipe, so it is not for cells."""
+    shown = printable(raw).strip()
+    fence = "`" * (max(map(len, re.findall("`+", shown)), default=0) + 1)
+    margin = " " if len(fence) > 1 else ""
+    return f"{fence}{margin}{shown}{margin}{fence}" if shown else ""
+
+
+def _escaped(piece: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", piece).translate(_ENTITIES)
