@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from logcheck.render.plain import CI_COMMAND
+from logcheck.render.plain import without_commands
 from logcheck.report import Report
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]+")
@@ -24,7 +24,7 @@ def dumps(value: object) -> str:
         encoded = msgspec.json.encode(_without_surrogates(value))
     text = msgspec.json.format(encoded, indent=2).decode()
     text = _BEYOND_ASCII.sub(lambda found: json.dumps(found[0])[1:-1], text)
-    return CI_COMMAND.sub(r"\\u0023", text) + "\n"
+    return without_commands(text, r"\u{:04x}") + "\n"
 
 
 def _without_surrogates(value: Any) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from logcheck.render import common, roster
-from logcheck.render.markdown_text import code, text
+from logcheck.render.markdown_text import code, inline, text
 from logcheck.report import Block, Check, Evidence, Excerpt, Note, Report, Status, Table
 
 
@@ -35,7 +35,7 @@ def _parts(report: Report) -> Iterator[str]:
 
 def _check(check: Check) -> list[str]:
     status = check.status if check.status is Status.PASS else f"**{check.status}**"
-    return [status, text(common.label(check.name)), text(check.reason)]
+    return [status, inline(common.label(check.name)), inline(check.reason)]
 
 
 def _fixes(report: Report) -> Iterator[str]:
@@ -52,11 +52,11 @@ def _submissions(report: Report) -> str:
     header = ["submission", "verdict", "flags", *map(common.label, figures), "first reason"]
     rows = [
         [
-            text(each.name),
+            inline(each.name),
             "**FAIL**" if each.verdict == "FAIL" else each.verdict or "-",
-            text(roster.flag_texts(each)),
-            *map(text, roster.figure_texts(each, figures)),
-            text(roster.first_reason(each)),
+            inline(roster.flag_texts(each)),
+            *map(inline, roster.figure_texts(each, figures)),
+            inline(roster.first_reason(each)),
         ]
         for each in report.submissions
     ]
@@ -67,7 +67,7 @@ def _block(block: Block) -> Iterator[str]:
     match block:
         case Table():
             yield block.title and f"### {text(block.title)}"
-            rows = ([text(str(cell)) for cell in row] for row in block.rows)
+            rows = ([inline(str(cell)) for cell in row] for row in block.rows)
             yield _table(block.columns, rows, common.numeric_columns(block))
         case Note():
             yield text(block.text)
@@ -95,4 +95,4 @@ def _bullets(items: Iterable[str]) -> str:
 def _table(header: Sequence[str], rows: Iterable[list[str]], right: Sequence[bool] = ()) -> str:
     """The cells of `rows` are Markdown already."""
     rule = ["--:" if each else "---" for each in right or [False] * len(header)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (map(text, header), rule, *rows))
+    return "\n".join(f"| {' | '.join(row)} |" for row in (map(inline, header), rule, *rows))

@@ -9,19 +9,23 @@ from logcheck.render.plain import printable
 _WORD = re.compile(r"([\w@#$:/.%+=?~-]*[\w@$/])")
 _LIVE = re.compile(r"[@$]|//|#\d|:[\w+-]|\w\.[^\W\d]|www\.|GH-\d", re.IGNORECASE)
 _MARKUP = re.compile(r"[\\*\[\]~#]|(?<![^\W_])_|_(?![^\W_])")
-_BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=].|[+=]))")
+_BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
 # Entities, because not every flavour honours a backslash before these.
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;", "|": "&#124;"})
 
 
 def text(raw: str) -> str:
-    """Prose that is safe in a paragraph, a heading, a list item or a table's cell."""
+    """Prose that may start a paragraph or a list item."""
+    return _BLOCK_START.sub(r"\1\\", inline(raw))
+
+
+def inline(raw: str) -> str:
+    """Prose for a table's cell, or for the rest of a line."""
     pieces = _WORD.split(printable(raw).strip())
-    words = (
+    return "".join(
         code(piece) if at % 2 and _LIVE.search(piece) else _escaped(piece)
         for at, piece in enumerate(pieces)
     )
-    return _BLOCK_START.sub(r"\1\\", "".join(words))
 
 
 def code(raw: str) -> str:

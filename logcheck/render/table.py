@@ -1,6 +1,5 @@
 """The report for a terminal: 80 columns, with nothing but ASCII of its own."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from logcheck.render import common, roster
@@ -16,9 +15,6 @@ _BOLD, _RED, _GREEN, _YELLOW, _PLAIN = "\x01\x02\x03\x04\x05"
 _ESCAPES = {_BOLD: "1", _RED: "1;31", _GREEN: "1;32", _YELLOW: "1;33", _PLAIN: "0"}
 _COLOURS = {Status.PASS: _GREEN, Status.FAIL: _RED, Status.UNTESTED: _YELLOW}
 
-# GitHub Actions obeys a line that starts with `::`, however far it is indented.
-_WORKFLOW_COMMAND = re.compile(r"^( *):(?=:)", re.MULTILINE)
-
 Lines = list[str]
 
 
@@ -26,7 +22,7 @@ def render(report: Report, *, colour: bool = False) -> str:
     text = "\n\n".join("\n".join(part) for part in _parts(roster.in_focus(report)) if part)
     for mark, code in _ESCAPES.items():
         text = text.replace(mark, f"\x1b[{code}m" if colour else "")
-    return _WORKFLOW_COMMAND.sub(r"\1\\x3a", text) + "\n"
+    return text + "\n"
 
 
 def _parts(report: Report) -> Iterator[Lines]:
