@@ -7,12 +7,20 @@ from logcheck.render.plain import printable
 from logcheck.report import Check, Flag, Report, Status, Table
 from logcheck.wording import on_lines
 
+_QUOTED = re.compile(r"(?<!\S)`([^`\s][^`]*)`(?=[.,;:)]?(?: |$))")
 _NUMBER = re.compile(r"[<>~+-]?\d[\d,.]*%?")
 _RANGE = re.compile(rf"{_NUMBER.pattern}(?:(?:-| to |/| of ){_NUMBER.pattern})?")
 
 
 def label(name: str) -> str:
-    return name.replace("_", " ")
+    """A name in words. What follows a colon is the user's own name for a thing, and is kept."""
+    kind, colon, own = name.partition(":")
+    return kind.replace("_", " ") + colon + own
+
+
+def split_quoted(text: str) -> list[str]:
+    """Prose and, at the odd places, the commands that it quotes in backticks."""
+    return _QUOTED.split(text)
 
 
 def heading(report: Report) -> str:

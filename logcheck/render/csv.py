@@ -17,22 +17,22 @@ def render(report: Report) -> str:
     figures = roster.figure_names(report)
     sheet = io.StringIO()
     writer = csv.writer(sheet, dialect="excel")
-    writer.writerow(map(_inert, ["name", "verdict", "flags", *figures, "reason", "not_passed"]))
+    writer.writerow(map(inert, ["name", "verdict", "flags", *figures, "reason", "not_passed"]))
     writer.writerows(_row(each, figures) for each in report.submissions or [report])
     return _BOM + sheet.getvalue()
 
 
 def _row(submission: Report, figures: list[str]) -> list[str]:
     return [
-        _inert(common.heading(submission)),
+        inert(common.heading(submission)),
         submission.verdict or "",
-        _inert(roster.flag_texts(submission)),
+        inert(roster.flag_texts(submission)),
         *(roster.exact_figure(submission.figures.get(name)) for name in figures),
-        _inert(roster.first_reason(submission)),
-        _inert(" ".join(check.name for check in common.problems(submission))),
+        inert(roster.first_reason(submission)),
+        inert(" ".join(check.name for check in common.problems(submission))),
     ]
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """An apostrophe makes a spreadsheet read what follows as text."""
     return _FORMULA.sub(r"\1'", printable(text))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from logcheck.render import common, roster
-from logcheck.render.markdown_text import code, inline, text
+from logcheck.render.markdown_text import code, inline, sentence, text
 from logcheck.report import Block, Check, Evidence, Excerpt, Note, Report, Status, Table
 
 
@@ -44,7 +44,7 @@ def _fixes(report: Report) -> Iterator[str]:
         yield "## What to fix"
     for check in fixable:
         yield f"### {text(common.label(check.name))}"
-        yield from map(text, common.advice(check))
+        yield from map(sentence, common.advice(check))
 
 
 def _submissions(report: Report) -> str:
@@ -70,7 +70,7 @@ def _block(block: Block) -> Iterator[str]:
             rows = ([inline(str(cell)) for cell in row] for row in block.rows)
             yield _table(block.columns, rows, common.numeric_columns(block))
         case Note():
-            yield text(block.text)
+            yield sentence(block.text)
             yield _bullets(map(text, block.items))
         case Evidence():
             yield block.title and f"### {text(block.title)}"

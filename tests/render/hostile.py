@@ -8,7 +8,19 @@ PIECES = [
     *("\x1b[2J", "\x1b]8;;https://example.invalid\x07", "::error::x", "##vso[task.complete]"),
     *("<script>document.title='ran'</script>", "<img src=x onerror=alert(1)>", "]]>", "<!--"),
     *("![a](https://example.invalid/a.png)", "[a]: b", "https://example.invalid", "www.a.com"),
-    *("a@example.com", "@team", "#12", "GH-7", ":tada:", "&lt;", "```", "---", "1. ", "    "),
+    *(
+        "a@example.com",
+        "@team",
+        "#12",
+        "GH-7",
+        ":tada:",
+        "&lt;",
+        "```",
+        " `a` ",
+        "---",
+        "1. ",
+        "    ",
+    ),
     *("=1+1", "{{ 7 * 7 }}", "PASS", "word", "007", "1e5"),
 ]
 

@@ -65,6 +65,23 @@ def test_a_report_that_judges_nothing_claims_no_verdict(style):
     assert "FAIL" not in output
 
 
+@pytest.mark.parametrize(
+    ("style", "shown"),
+    [
+        ("markdown", "Run `logcheck mark <when>`."),
+        ("html", "<code>logcheck mark &lt;when&gt;</code>"),
+    ],
+)
+def test_a_quoted_command_is_shown_as_code(style, shown):
+    assert shown in render(Report("mark", details=[Note("Run `logcheck mark <when>`.")]), style)
+
+
+@pytest.mark.parametrize("style", FOR_PEOPLE)
+def test_a_users_own_name_for_a_check_is_kept(style):
+    report = Report("gate", checks=[PASSED._replace(name="validator:same_member")])
+    assert "validator:same_member" in render(report, style)
+
+
 def test_an_unknown_format_names_the_known_ones():
     with pytest.raises(InputError, match="table, json"):
         render(CLASS, "plain")
