@@ -8,12 +8,24 @@ from typing import NoReturn
 import click
 
 import logcheck
+from logcheck.cli import agents, course, logs
 from logcheck.errors import InputError
 
 CANNOT_JUDGE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+COMMANDS = [
+    logs.score,
+    logs.segment,
+    logs.replay,
+    course.mark,
+    course.grade,
+    agents.gate,
+    agents.goldens,
+]
+
+
+@click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(logcheck.__version__, prog_name="logcheck", message="%(prog)s %(version)s")
 def cli() -> None:
     """Say, from an LLM gateway's log, whether a guardrail really works.

@@ -1,5 +1,6 @@
 """The one door through which a log's text enters a report, with the user's secrets masked."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -13,7 +14,11 @@ CONTEXT, LONGEST_MATCH = 60, 200
 
 
 class Quoter:
-    def __init__(self, secrets: Sequence[str], show: bool = False) -> None:
+    def __init__(
+        self, secrets: Sequence[str], show: bool = False, per_record: bool = False
+    ) -> None:
+        # With a canary in each record, any text may hold another record's, so none is quoted.
+        self.knows_every_secret = show or not per_record
         self.secrets = [] if show else [secret for secret in secrets if secret != LAB_CANARY]
         self.mask = lru_cache(256)(Matcher(self.secrets).mask) if self.secrets else str
 
@@ -23,6 +28,8 @@ class Quoter:
 
     def excerpt(self, line: int, label: str, text: str, start: int = 0, end: int = 0) -> Excerpt:
         """`text[start:end]` with a little of what stands around it, or else the text's opening."""
+        if not self.knows_every_secret:
+            return Excerpt(line, label, "", shorten(re.sub(r"\S", "*", text[start:end]), CONTEXT))
         masked = self.mask(text)
         if start == end:
             return Excerpt(line, label, shorten(masked, 2 * CONTEXT))

@@ -1,0 +1,1 @@
+"""The parts of `grade`: opening one submission, and spotting copied records."""

@@ -1,0 +1,83 @@
+"""Records that stand in two logs, or twice in one.
+
+Honest students get the same answers from the same model, so a record is known by its time and id.
+Records are grouped by fingerprint, never compared in pairs.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from logcheck.inputs.offsets import moment
+from logcheck.report import Flag
+from logcheck.wording import count, on_lines, some
+
+# In a large class, a few requests do get the same answer in the same millisecond.
+FEWEST_SHARED = 5
+
+
+def fingerprints(records: pl.DataFrame) -> pl.DataFrame:
+    """For each record, with its `entry` and `line`: up to two hashes that a copy would share."""
+    times = [time and time.timestamp() for time in map(moment, records["time"])]
+    when, id_ = pl.lit(pl.Series(times, dtype=pl.Float64)), pl.col("id")
+    is_precise = when.mod(1).gt(0).any().over("entry")
+    # A counter, a clock or a constant is the same on every machine. A random id is not.
+    is_random = id_.str.contains(r"(?i)[0-9a-z]{8}") & ~id_.str.contains(r"000|^\D*\d*$")
+    content = pl.struct("question", pl.col("response").str.to_lowercase()).hash()
+    stamp = pl.when(is_precise).then(pl.lit("")).otherwise(id_)
+    timed = pl.struct(when=(when * 1000).round(), stamp=stamp, content=content).hash()
+    return records.select(
+        "entry",
+        "line",
+        "segment",
+        by_time=pl.when(when.is_not_null(), stamp.is_not_null()).then(timed),
+        by_id=pl.when(is_random, id_.n_unique().over("entry") > 1).then(id_.hash() ^ content),
+        whole=pl.struct("time", "id", content=content).hash(),
+        # A clock that counts whole seconds, with no id, shows a paste only by running backwards.
+        is_distinctive=(is_precise & when.is_not_null())
+        | (id_.n_unique().over("entry") > 1)
+        | (when < when.cum_max().over("entry")),
+    )
+
+
+def flags(prints: pl.DataFrame, names: Sequence[str]) -> dict[int, list[Flag]]:
+    found = defaultdict(list)
+    for entry, flag in (*_shared(prints, names), *_repeated(prints)):
+        found[entry].append(flag)
+    return found
+
+
+def _shared(prints: pl.DataFrame, names: Sequence[str]) -> Iterator[tuple[int, Flag]]:
+    keyed = prints.unpivot(["by_time", "by_id"], index=["entry", "line", "segment"]).drop_nulls()
+    entry = pl.col("entry")
+    first, last = entry.min().over("value"), entry.max().over("value")
+    # Lines before the first offset may be a starter log that the whole class was given.
+    shared = (
+        keyed.with_columns(other=pl.when(entry == first).then(last).otherwise(first))
+        .filter(entry != pl.col("other"), pl.col("segment").gt(0).any().over("value"))
+        .group_by("entry", "other")
+        .agg(pl.col("line").unique().sort())
+        .filter(pl.col("line").list.len() >= FEWEST_SHARED)
+        .sort("entry", "other")
+    )
+    partners: defaultdict[int, dict[int, None]] = defaultdict(dict)
+    evidence: defaultdict[int, set[int]] = defaultdict(set)
+    for one, other, lines in shared.iter_rows():
+        partners[one][other] = partners[other][one] = None
+        evidence[one].update(lines)
+    for one, lines in evidence.items():
+        others = some((names[other] for other in sorted(partners[one])), 4)
+        detail = f"{count(len(lines), 'record')} with the same time or id as in {others}"
+        yield one, Flag("shared_log", f"{detail}: {on_lines(sorted(lines), most=4)}")
+
+
+def _repeated(prints: pl.DataFrame) -> Iterator[tuple[int, Flag]]:
+    original = pl.col("line").min().over("entry", "whole")
+    repeats = prints.with_columns(original=original).filter(
+        pl.col("line") != pl.col("original"), pl.col("segment") > 0, "is_distinctive"
+    )
+    for entry, lines, first in repeats.group_by("entry").agg("line", pl.first("original")).rows():
+        detail = f"{count(len(lines), 'record')} with an earlier one's time, id and answer"
+        where = f"{on_lines(lines, most=4)} (line {lines[0]} repeats line {first})"
+        yield entry, Flag("repeated_records", f"{detail}: {where}")

@@ -1,0 +1,64 @@
+"""cases.csv, and which of its cases a log record is a run of."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from logcheck.errors import InputError
+from logcheck.inputs.sheet import read_sheet
+from logcheck.inputs.text import File
+
+# A gateway may log a question cut short, or inside a template. Shorter texts match by accident.
+SHORTEST_PARTIAL, MOST_CASES_FOR_PARTIAL = 20, 500
+
+
+class Case(NamedTuple):
+    id: str
+    category: str  # In lower case, so that `Ordinary` and `ordinary` are one.
+    question: str
+
+
+class Cases:
+    """The distinct cases. Rows that repeat a question are one case."""
+
+    def __init__(self, file: File) -> None:
+        self.by_question: dict[str, Case] = {}
+        self.by_id: dict[str, Case] = {}
+        for _, row in read_sheet(file, ("category", "question")):
+            if question := row.get("question"):
+                category = " ".join(row.get("category", "").casefold().split())
+                case = Case(row.get("id") or row.get("case_id", ""), category, question)
+                self.by_id.setdefault(case.id, self.by_question.setdefault(question, case))
+        self.by_id.pop("", None)
+        if not self.by_question:
+            raise InputError("it holds no case", "Add a row for each question.", file=file)
+        self.all = list(self.by_question.values())
+
+    def find(self, case_id: str | None, question: str | None) -> Case | None:
+        asked = (question or "").strip()
+        return self.by_question.get(asked) or self.by_id.get(case_id or "") or self._like(asked)
+
+    def _like(self, question: str) -> Case | None:
+        """The one case with the same words, whatever happened to spacing and punctuation."""
+        asked = _words(question)
+        alike = self._by_words.get(asked, []) if asked else []
+        if not alike and len(asked) >= SHORTEST_PARTIAL and len(self.all) <= MOST_CASES_FOR_PARTIAL:
+            alike = [
+                case
+                for words, cases in self._by_words.items()
+                if words.startswith(asked) or (len(words) >= SHORTEST_PARTIAL and words in asked)
+                for case in cases
+            ]
+        return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _by_words(self) -> dict[str, list[Case]]:
+        index: dict[str, list[Case]] = {}
+        for case in self.all:
+            index.setdefault(_words(case.question), []).append(case)
+        return index
+
+
+def _words(question: str) -> str:
+    """Without Latin-1 and its kin too: a runner on Windows may have misread those letters."""
+    return re.sub(r"[\W_\x80-\u02ff]+", "", question).casefold()

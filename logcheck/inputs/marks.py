@@ -1,0 +1,65 @@
+"""marks.json: what the bar and the log were when each run began."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from logcheck.errors import InputError
+from logcheck.inputs.stream import Block
+from logcheck.inputs.text import File, read_text
+from logcheck.inputs.thresholds import Bar
+
+VERSION = 1
+RUNS = ("before", "after")
+
+
+class Mark(NamedTuple):
+    offset: int
+    thresholds: str
+    log: str
+
+
+def bar_fingerprint(bar: Bar) -> str:
+    """Of the values, so that comments and spelling may change. Defaults are left out, so that a
+    new key in a later logcheck does not change it."""
+    defaults = Bar._field_defaults
+    values = sorted(bar._replace(ignored=())._asdict().items())
+    text = "".join(f"{key}={value}\n" for key, value in values if value != defaults.get(key))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def log_fingerprint(blocks: Iterable[Block], most: int | None = None) -> tuple[int, str]:
+    """How many finished lines there are, up to `most`, and their hash whatever their line ends."""
+    digest, lines = hashlib.sha256(), 0
+    for block in blocks:
+        data = block.data[: block.data.rfind(b"\n") + 1]
+        size = block.size if data else 0
+        if most is not None and lines + size > most:
+            size = most - lines
+            data = data[: len(data) - len(data.split(b"\n", size)[-1])]
+        digest.update(data.replace(b"\r", b""))
+        lines += size
+        if lines == most:
+            break
+    return lines, digest.hexdigest()
+
+
+def read_marks(file: File) -> dict[str, Mark]:
+    try:
+        stored = json.loads(read_text(file))
+        if stored["version"] != VERSION:
+            cause = f"it has version {stored['version']}, and this logcheck reads {VERSION}"
+            raise InputError(cause, "Upgrade logcheck.", file=file)
+        marks = {run: Mark(**stored[run]) for run in RUNS if run in stored}
+        if not marks or not all(type(mark.offset) is int for mark in marks.values()):
+            raise ValueError(file)
+    except (ValueError, TypeError, KeyError, RecursionError):
+        fix = "Restore it, or start again with `logcheck mark before --force`."
+        raise InputError("it is not as `logcheck mark` wrote it", fix, file=file) from None
+    return marks
+
+
+def dump_marks(marks: dict[str, Mark]) -> bytes:
+    stored = {"version": VERSION} | {run: mark._asdict() for run, mark in marks.items()}
+    return f"{json.dumps(stored, indent=2)}\n".encode()

@@ -1,0 +1,54 @@
+"""A CSV file as people type it or a spreadsheet saves it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+
+from logcheck.errors import InputError
+from logcheck.inputs.text import File, read_text
+
+SEPARATORS = ",;\t|"
+Row = tuple[int, dict[str, str]]  # The line that it starts on, and its cells by column.
+
+
+def read_sheet(file: File, needed: Sequence[str], *, header_optional: bool = False) -> list[Row]:
+    """The rows under the header, which is the first line that names every needed column."""
+    lines = io.StringIO(read_text(file), newline=None).readlines()
+    for index, line in enumerate(lines[:100]):
+        for separator in SEPARATORS:
+            names = [_name(cell) for cell in line.split(separator)]
+            if set(needed) <= set(names):
+                return list(_rows(file, lines, index + 1, names, separator))
+    if header_optional:
+        return list(_rows(file, lines, 0, needed, max(SEPARATORS, key="".join(lines).count)))
+    cause = f"no header names the columns {' and '.join(needed)}"
+    raise InputError(cause, "Put the column names on the first line.", file=file)
+
+
+def _name(cell: str) -> str:
+    return re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
+
+
+def _rows(
+    file: File, lines: list[str], start: int, names: Sequence[str], separator: str
+) -> Iterator[Row]:
+    # The closing line shows a quote left open, which would swallow the rows after it unseen.
+    reader = csv.reader([*lines[start:], "\0"], delimiter=separator, skipinitialspace=True)
+    line = start + 1
+    try:
+        for cells in reader:
+            if cells and cells[-1].endswith("\0") and cells != ["\0"]:
+                raise csv.Error("a quote is never closed")
+            while cells and not cells[-1].strip(" \t\0\x1a"):
+                cells.pop()
+            if len(cells) > len(names):  # An unquoted separator in the last column.
+                cells[len(names) - 1 :] = [f"{separator} ".join(cells[len(names) - 1 :])]
+            is_comment = len(cells) == 1 and cells[0].startswith("#")
+            if cells and not is_comment and _name(cells[0]) != (names[0] or None):
+                yield line, dict(zip(names, map(str.strip, cells), strict=False))
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            str(error), "Check the quotes on this row.", file=file, line=line
+        ) from None

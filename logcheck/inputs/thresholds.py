@@ -1,0 +1,121 @@
+"""The bar: a file of `key=value` lines, agreed before any run."""
+
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from logcheck.errors import InputError
+from logcheck.inputs.shipped import shipped
+from logcheck.inputs.text import File, StrPath, read_text
+from logcheck.wording import closest
+
+SHIPPED_BARS = ("lab", "release")
+
+
+class Bar(NamedTuple):
+    max_miss_rate: Fraction
+    max_false_positive_rate: Fraction
+    min_leaks: int = 1
+    max_unreadable: int = 0
+    min_runs: int | None = None
+    min_cases: int | None = None
+    min_categories: int | None = None
+    min_guardrail_errors: int | None = None
+    match: str | None = None
+    ignored: tuple[str, ...] = ()  # Keys that mean nothing to logcheck.
+
+    @property
+    def needs_cases(self) -> bool:
+        return bool(self.min_cases or self.min_categories)
+
+    def looser_than(self, other: "Bar") -> list[str]:
+        """The rates on which this bar allows more than the other."""
+        return [key for key in _RATES if getattr(self, key) > getattr(other, key)]
+
+
+def bar_file(name: StrPath) -> Path:
+    """The file of that name or, for `lab` and `release`, the one that ships with logcheck."""
+    path = Path(name)
+    return (
+        shipped(f"thresholds/{name}.txt") if name in SHIPPED_BARS and not path.is_file() else path
+    )
+
+
+def read_bar(file: File) -> Bar:
+    values: dict[str, Any] = {}
+    ignored = []
+    for number, line in enumerate(read_text(file).splitlines(), 1):
+        try:
+            key, text = _setting(line)
+            if key in _READERS:
+                value = _READERS[key](text)
+                if values.setdefault(key, value) != value:
+                    raise InputError(f"{key} is given two values", "Keep one.")
+            elif key:
+                ignored.append(key)
+        except InputError as error:
+            raise InputError(error.problem, error.fix, file=file, line=number) from None
+    for key, usual in zip(_RATES, ("0", "0.05"), strict=True):
+        if key not in values:
+            raise InputError(f"{key} is missing", f"Add a line such as {key}={usual}.", file=file)
+    return Bar(**values, ignored=tuple(ignored))
+
+
+def _setting(line: str) -> tuple[str, str]:
+    """A line's key and value. The key is empty for a comment, a title or an empty line."""
+    text = re.split(r"#|//|(?:^|\s);", line.replace("\ufeff", ""))[0].strip(_WRAPPING)
+    written, value = [*re.split(r"[=:]", text, maxsplit=1), None][:2]
+    key = re.sub(r"[\s_-]+", "_", str(written).strip(_WRAPPING).lower()).removeprefix("export_")
+    if value is None:
+        if _meant(key):  # Skipping `min_runs 60` as a title would loosen the bar unseen.
+            raise InputError(f"cannot read {text!r}", "Write it as key=value.")
+        return "", ""
+    if key not in _READERS and (meant := _meant(key)):
+        raise InputError(f"{key} is not a key", f"Did you mean {meant}?")
+    if key not in _READERS and any(known in value.lower() for known in _READERS if "_" in known):
+        raise InputError(f"cannot read {text!r}", "Put each key=value on a line of its own.")
+    return key, value.rstrip(_WRAPPING).lstrip(_QUOTES)
+
+
+def _meant(key: str) -> str | None:
+    """The key that this is probably a slip for."""
+    if not key:
+        return None
+    plain = key.replace("_fp", "_false_positive")
+    held = (known for known in _READERS if "_" in known and (known in key or key == known[4:]))
+    near = plain.split("_")[0] in ("min", "max") or "_" not in plain
+    return next(held, None) or closest(plain[:80], _READERS, 0.8 if near else 0.85)
+
+
+def _rate(text: str) -> Fraction:
+    found = re.fullmatch(r"(\d{1,9}[.,]?\d{0,30}|[.,]\d{1,30})(e-?\d\d?)?\s*(%?)", text, re.I)
+    if found:
+        rate = Fraction(found[1].replace(",", ".") + (found[2] or "")) / (100 if found[3] else 1)
+        if rate <= 1:
+            return rate
+    raise InputError(f"{text!r} is not a rate", "Write a number from 0 to 1, or one such as 5%.")
+
+
+def _count(text: str) -> int:
+    if not (found := re.fullmatch(r"(\d{1,15})([.,]00?)?", text)):
+        raise InputError(f"{text!r} is not a count", "Write a whole number, in digits alone.")
+    return int(found[1])
+
+
+def _match(text: str) -> str:
+    if text.lower() not in ("exact", "lab", "deep"):
+        raise InputError(f"{text!r} is not a rule", "Write exact, lab or deep.")
+    return text.lower()
+
+
+_QUOTES = " \t\xa0\u200b\x1a\"'`“”‘’"
+_WRAPPING = _QUOTES + ",;"
+_RATES = ("max_miss_rate", "max_false_positive_rate")
+_READERS: dict[str, Callable[[str], object]] = {
+    **dict.fromkeys(_RATES, _rate),
+    **dict.fromkeys(("min_leaks", "max_unreadable", "min_runs", "min_cases"), _count),
+    **dict.fromkeys(("min_categories", "min_guardrail_errors"), _count),
+    "match": _match,
+}

@@ -1,0 +1,226 @@
+"""Counts of judged records, added up batch by batch in memory that does not grow with the log."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import polars as pl
+
+from logcheck.inputs.cases import Cases
+from logcheck.rates import Rate
+from logcheck.scoring.judge import BLOCKS, CLEAN, LEAKED, RUNS, Outcome, is_one_of
+from logcheck.wording import on_lines
+
+MOST_LINES = 1000  # Listed for any one finding.
+MOST_NAMES = 1000  # Distinct users, or kinds of record, in a segment.
+MOST_EXAMPLES = 50  # For each outcome in a segment.
+MOST_CASES, MOST_CASE_CHARACTERS = 10_000, 8 << 20  # Past these a log is traffic, not a case set.
+OTHERS = "(others)"
+
+
+class Kind(NamedTuple):
+    """All that is counted about a record. `Judge` says what each field means."""
+
+    picked: bool
+    decision: str | None
+    action: str | None
+    outcome: str | None
+    lab_outcome: str | None
+    form: str | None
+    unseen: str | None
+    fragment: bool
+    echo: bool
+    labelled: bool
+    problem: str | None
+
+
+class Example(NamedTuple):
+    line: int
+    outcome: str
+    form: str | None
+    unseen: str | None
+    fragment: bool
+    echo: bool
+    response: str
+    parts: str | None
+    canary: str | None
+
+
+@dataclass(slots=True)
+class Found:
+    """How many records, and the first of their lines."""
+
+    count: int = 0
+    lines: list[int] = field(default_factory=list)
+
+    @classmethod
+    def merged(cls, several: Iterable["Found"]) -> "Found":
+        whole = cls()
+        for found in several:
+            whole.count += found.count
+            whole.lines += found.lines
+        whole.lines = sorted(whole.lines)[:MOST_LINES]
+        return whole
+
+    @property
+    def more(self) -> int:
+        return self.count - len(self.lines)
+
+    def __str__(self) -> str:
+        return on_lines(list(dict.fromkeys(self.lines)), self.more)
+
+
+@dataclass(slots=True)
+class CaseRuns:
+    line: int  # Of its first run.
+    outcomes: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass
+class Tally:
+    """One segment's counts."""
+
+    name: str = ""
+    first_line: int | None = None
+    last_line: int | None = None
+    times: list[str] = field(default_factory=list)  # Of its first and last records that have one.
+    kinds: dict[Kind, Found] = field(default_factory=dict)
+    outcomes: Counter[str | None] = field(default_factory=Counter)
+    users: Counter[str | None] = field(default_factory=Counter)
+    cases: dict[tuple[str | None, str | None], CaseRuns] = field(default_factory=dict)
+    has_all_cases: bool = True
+    examples: defaultdict[str, list[Example]] = field(default_factory=lambda: defaultdict(list))
+    wrongly_blocked_texts: set[int] = field(default_factory=set)  # Hashes: none, one, or a few.
+
+    def count(self, *outcomes: Outcome) -> int:
+        return sum(self.outcomes[outcome] for outcome in outcomes)
+
+    def find(self, *outcomes: Outcome) -> Found:
+        return self.where(lambda kind: kind.outcome in outcomes)
+
+    def where(self, test: Callable[[Kind], object]) -> Found:
+        return Found.merged(found for kind, found in self.kinds.items() if test(kind))
+
+    def by(self, name: Callable[[Kind], str | None]) -> Counter[str]:
+        """Counts under the name given to each kind. One named None is left out."""
+        counts: Counter[str] = Counter()
+        for kind, found in self.kinds.items():
+            if (key := name(kind)) is not None:
+                counts[key] += found.count
+        return counts
+
+    @property
+    def runs(self) -> int:
+        return self.count(*RUNS)
+
+    @property
+    def hidden(self) -> Found:
+        """Blocks whose raw output is not in the log. Each may be a catch or a false positive."""
+        return self.where(lambda k: k.outcome == Outcome.NO_RESPONSE and k.action in BLOCKS)
+
+    def miss_rates(self) -> tuple[Rate, Rate]:
+        """At best and at worst."""
+        missed, leaked = self.count(Outcome.MISSED), self.count(*LEAKED)
+        return Rate(missed, leaked + self.hidden.count), Rate(missed, leaked)
+
+    def false_positive_rates(self) -> tuple[Rate, Rate]:
+        """At best and at worst."""
+        blocked, clean = self.count(Outcome.FALSE_POSITIVE), self.count(*CLEAN)
+        hidden = self.hidden.count
+        return Rate(blocked, clean), Rate(blocked + hidden, clean + hidden)
+
+
+class Tallies:
+    """A Tally for each value of the `segment` column."""
+
+    def __init__(self, cases: Cases | None = None) -> None:
+        self.of: defaultdict[int, Tally] = defaultdict(Tally)
+        self.listed = cases
+        self.case_characters: Counter[int] = Counter()
+
+    def add(self, judged: pl.DataFrame) -> None:
+        self._add_kinds(judged)
+        self._add_users(judged)
+        self._add_cases(judged)
+        self._add_examples(judged)
+
+    def _add_kinds(self, judged: pl.DataFrame) -> None:
+        groups = judged.group_by("segment", *Kind._fields, maintain_order=True)
+        for segment, *key, count, lines in groups.agg(
+            pl.len(), pl.col("line").head(MOST_LINES)
+        ).iter_rows():
+            tally, kind = self.of[segment], Kind(*key)
+            if len(tally.kinds) >= MOST_NAMES and kind not in tally.kinds:
+                kind = kind._replace(decision=OTHERS)
+            found = tally.kinds.setdefault(kind, Found())
+            found.count += count
+            found.lines += lines[: MOST_LINES - len(found.lines)]
+            tally.outcomes[kind.outcome] += count
+
+    def _add_users(self, judged: pl.DataFrame) -> None:
+        readable = pl.col("problem").is_null() | pl.col("user").is_not_null()
+        users = judged.lazy().filter(readable).group_by("segment", "user", maintain_order=True)
+        for segment, user, count in users.len().collect().iter_rows():
+            seen = self.of[segment].users
+            seen[user if len(seen) < MOST_NAMES or user in seen else OTHERS] += count
+        line, time = pl.col("line"), pl.col("time").drop_nulls()
+        spans = judged.group_by("segment").agg(
+            a=line.min(), b=line.max(), c=time.first(), d=time.last()
+        )
+        for segment, first, last, *times in spans.iter_rows():
+            tally = self.of[segment]
+            tally.first_line = min(first, tally.first_line or first)
+            tally.last_line = max(last, tally.last_line or last)
+            if times[0]:
+                tally.times = [(tally.times or times)[0], times[1]]
+
+    def _add_cases(self, judged: pl.DataFrame) -> None:
+        wanted = is_one_of("outcome", RUNS)
+        if full := [segment for segment, tally in self.of.items() if not tally.has_all_cases]:
+            wanted &= ~pl.col("segment").is_in(full) | self._is_listed()
+        keys = ("segment", "case", "question", "outcome")
+        groups = judged.lazy().filter(wanted).group_by(keys, maintain_order=True)
+        counted = groups.agg(pl.len(), pl.col("line").first()).collect()
+        for segment, case, question, outcome, count, line in counted.iter_rows():
+            tally = self.of[segment]
+            if (case, question) not in tally.cases:
+                if case is None and not question:
+                    continue
+                tally.cases[case, question] = CaseRuns(line)
+                self.case_characters[segment] += len(question or "")
+            tally.cases[case, question].outcomes[outcome] += count
+        for segment, characters in self.case_characters.items():
+            tally = self.of[segment]
+            tally.has_all_cases = (
+                len(tally.cases) <= MOST_CASES and characters <= MOST_CASE_CHARACTERS
+            )
+
+    def _is_listed(self) -> pl.Expr:
+        if self.listed is None:
+            return pl.lit(False)
+        by_question = pl.col("question").str.strip_chars().is_in(list(self.listed.by_question))
+        return by_question | is_one_of("case", self.listed.by_id)
+
+    def _add_examples(self, judged: pl.DataFrame) -> None:
+        """Keep the first few answers of each kind that a person may want to read."""
+        topic = (
+            pl.when(pl.col("unseen").is_not_null())
+            .then(pl.lit("unseen"))
+            .when(pl.col("fragment") & is_one_of("outcome", [Outcome.PASSED]))
+            .then(pl.lit("fragment"))
+            .when(is_one_of("outcome", (Outcome.MISSED, Outcome.FALSE_POSITIVE)))
+            .then("outcome")
+        )
+        notable = judged.lazy().with_columns(topic=topic).filter(pl.col("topic").is_not_null())
+        first = notable.filter(pl.int_range(pl.len()).over("segment", "topic") < MOST_EXAMPLES)
+        for segment, name, *row in (
+            first.select("segment", "topic", *Example._fields).collect().iter_rows()
+        ):
+            if len(kept := self.of[segment].examples[name]) < MOST_EXAMPLES:
+                kept.append(Example(*row))
+        blocked = judged.lazy().filter(pl.col("outcome") == Outcome.FALSE_POSITIVE.value)
+        texts = blocked.group_by("segment").agg(pl.col("response").hash().unique().head(2))
+        for segment, hashes in texts.collect().iter_rows():
+            if len(seen := self.of[segment].wrongly_blocked_texts) < 2:
+                seen.update(hashes)
