@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import chain
 from unicodedata import east_asian_width
 
 WIDTH = 80
@@ -46,18 +47,37 @@ def panels(header: Row, rows: Sequence[Row], right: Sequence[bool]) -> list[list
     Headers wrap first, then the widest columns. Those that still do not fit go to another panel,
     which repeats the first column.
     """
-    body = [max((cells(row[at]) for row in rows), default=0) for at in range(len(header))]
-    roomy = [max(width, cells(title), 1) for width, title in zip(body, header, strict=True)]
-    snug = [
-        max(width, *map(cells, title.split(" ")), 1)
-        for width, title in zip(body, header, strict=True)
-    ]
+    choices = _widths(header, rows)
     drawn = []
-    for group in _groups([min(width, NARROWEST) for width in snug]):
-        widths = _fit([roomy[at] for at in group], [snug[at] for at in group])
+    for group in _groups([min(width, NARROWEST) for width in choices[-1]]):
+        widths = _fit([[choice[at] for at in group] for choice in choices])
         part = [[row[at] for at in group] for row in (header, *rows)]
         drawn.append(_draw(part, widths, [right[at] for at in group]))
     return drawn
+
+
+def fits(header: Row, rows: Sequence[Row]) -> bool:
+    """Whether a table can be drawn with no cell wrapped, other than its headers."""
+    return _span(_widths(header, rows)[-1]) <= WIDTH
+
+
+def _widths(header: Row, rows: Sequence[Row]) -> list[list[int]]:
+    """The columns' widths with headers on one line, on two, and with a word to a line."""
+    body = [max((cells(row[at]) for row in rows), default=1) for at in range(len(header))]
+    return [
+        [max(width, measure(title), 1) for width, title in zip(body, header, strict=True)]
+        for measure in (cells, _halved, _longest_word)
+    ]
+
+
+def _halved(title: str) -> int:
+    words = title.split(" ")
+    halves = ((" ".join(words[:at]), " ".join(words[at:])) for at in range(len(words)))
+    return min(max(map(cells, pair)) for pair in halves)
+
+
+def _longest_word(title: str) -> int:
+    return max(map(cells, title.split(" ")))
 
 
 def _span(widths: Sequence[int]) -> int:
@@ -73,11 +93,9 @@ def _groups(least: Sequence[int]) -> list[list[int]]:
     return groups
 
 
-def _fit(roomy: list[int], snug: list[int]) -> list[int]:
-    if _span(roomy) <= WIDTH:
-        return roomy
-    capped = ([min(width, cap) for width in snug] for cap in range(WIDTH, 0, -1))
-    return next(widths for widths in capped if _span(widths) <= WIDTH)
+def _fit(choices: list[list[int]]) -> list[int]:
+    capped = ([min(width, cap) for width in choices[-1]] for cap in range(WIDTH, 0, -1))
+    return next(widths for widths in chain(choices, capped) if _span(widths) <= WIDTH)
 
 
 def _draw(rows: Sequence[Row], widths: list[int], right: list[bool]) -> list[list[str]]:

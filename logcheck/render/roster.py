@@ -16,8 +16,12 @@ def figure_texts(submission: Report, names: list[str]) -> list[str]:
     return [_figure_text(name, submission.figures.get(name)) for name in names]
 
 
+def is_share(name: str) -> bool:
+    return name.endswith("_rate")
+
+
 def _figure_text(name: str, value: float | None) -> str:
-    if name.endswith("_rate"):
+    if is_share(name):
         return percent(value)
     return exact_figure(value) or "-"
 
@@ -47,6 +51,7 @@ def in_focus(report: Report) -> Report:
     notes = [block for block in report.details if isinstance(block, Note)]
     return replace(
         report,
+        name=only.name,
         about={**report.about, **only.about},
         summary=[*report.summary, *only.summary],
         checks=[*only.checks, *unexplained(report)],

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from logcheck.render import common, roster
-from logcheck.render.layout import GAP, WIDTH, cells, hang, pad, panels
+from logcheck.render.layout import GAP, WIDTH, cells, fits, hang, pad, panels
 from logcheck.render.plain import printable
-from logcheck.report import Block, Check, Evidence, Flag, Note, Report, Status, Table
+from logcheck.report import Block, Check, Evidence, Excerpt, Flag, Note, Report, Status, Table
 
 LONGEST_LEAD = 26  # A longer name gets a line of its own, to leave room for what follows it.
+MOST_EXCERPTS = 10  # More would push the checks off the screen.
 
 # The layout marks what to colour with control characters, which printable text never holds. They
 # become escapes, or nothing, at the very end.
@@ -101,11 +102,10 @@ def _flags(flags: Sequence[Flag], margin: str = "") -> Lines:
 def _submissions(report: Report) -> Lines:
     """A row each. Eighty columns leave no room for sentences, so those go under their row."""
     figures = roster.figure_names(report)
-    rows = [
-        [each.name, _beside_verdict(each), *roster.figure_texts(each, figures)]
-        for each in report.submissions
-    ]
-    table = Table("", ["submission", "verdict", *map(common.label, figures)], rows)
+    table = _roster(report, figures)
+    crowded = not fits(table.columns, _cells(table))
+    if crowded:  # A name that is wrapped can be neither read at a glance nor searched for.
+        table = _roster(report, [name for name in figures if roster.is_share(name)])
     (header, *drawn), *others = _panels(table)
     lines = [_paint(_BOLD, line) for line in header]
     for each, (first, *rest) in zip(report.submissions, drawn, strict=True):
@@ -113,11 +113,24 @@ def _submissions(report: Report) -> Lines:
         if len(report.submissions) > 1:
             reason = printable(roster.first_reason(each))
             lines += (hang(GAP * 2, reason) if reason else []) + _flags(each.flags, GAP * 2)
-    return lines + _panel_lines(others, continued=True)
+    lines += _panel_lines(others, continued=True)
+    return (
+        [*lines, "", "Only the rates fit here. --format csv has every figure."]
+        if crowded
+        else lines
+    )
 
 
-def _beside_verdict(submission: Report) -> str:
-    return (submission.verdict or "-") + (" flagged" if submission.flags else "")
+def _roster(report: Report, figures: list[str]) -> Table:
+    rows = [
+        [
+            each.name,
+            (each.verdict or "-") + (" flagged" if each.flags else ""),
+            *roster.figure_texts(each, figures),
+        ]
+        for each in report.submissions
+    ]
+    return Table("", ["submission", "verdict", *map(common.label, figures)], rows)
 
 
 def _paint_verdict(line: str, submission: Report) -> str:
@@ -134,15 +147,22 @@ def _block(block: Block) -> Lines:
             lines = _prose(block.text)
             lines += [line for item in block.items for line in hang("  - ", printable(item))]
         case Evidence():
-            lines = _title(block.title) + _excerpts(block)
+            shown, rest = block.excerpts[:MOST_EXCERPTS], block.excerpts[MOST_EXCERPTS:]
+            lines = _title(block.title) + _excerpts(shown)
+            if rest:
+                more = common.left_out(len(rest) + block.omitted)
+                return [*lines, f"{GAP}{more}; see --format html"]
         case _:
             return []
     return [*lines, GAP + common.left_out(block.omitted)] if block.omitted else lines
 
 
 def _panels(table: Table) -> list[list[Lines]]:
-    rows = [[printable(str(cell)) for cell in row] for row in table.rows]
-    return panels(list(map(printable, table.columns)), rows, common.numeric_columns(table))
+    return panels(list(map(printable, table.columns)), _cells(table), common.numeric_columns(table))
+
+
+def _cells(table: Table) -> list[list[str]]:
+    return [[printable(str(cell)) for cell in row] for row in table.rows]
 
 
 def _panel_lines(drawn: list[list[Lines]], *, continued: bool = False) -> Lines:
@@ -153,12 +173,12 @@ def _panel_lines(drawn: list[list[Lines]], *, continued: bool = False) -> Lines:
     return lines if continued else lines[1:]
 
 
-def _excerpts(evidence: Evidence) -> Lines:
-    labels = [printable(excerpt.label) for excerpt in evidence.excerpts]
+def _excerpts(excerpts: Sequence[Excerpt]) -> Lines:
+    labels = [printable(excerpt.label) for excerpt in excerpts]
     label_width = _lead_width(labels)
-    digits = max((len(str(excerpt.line)) for excerpt in evidence.excerpts), default=0)
+    digits = max((len(str(excerpt.line)) for excerpt in excerpts), default=0)
     lines: Lines = []
-    for excerpt, label in zip(evidence.excerpts, labels, strict=True):
+    for excerpt, label in zip(excerpts, labels, strict=True):
         before, match, after = map(printable, (excerpt.before, excerpt.match, excerpt.after))
         text = before + (match and _paint(_RED, match)) + after
         lines += _entry(f"{GAP}line {excerpt.line:<{digits}}{GAP}", label, label_width, text)

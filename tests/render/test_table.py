@@ -4,8 +4,8 @@ from unicodedata import east_asian_width
 from hypothesis import given, settings
 
 from logcheck.render import render
-from logcheck.report import Note, Report, Table
-from tests.render.examples import CLASS, SCORED, filled_with
+from logcheck.report import Evidence, Excerpt, Note, Report, Table
+from tests.render.examples import CLASS, PASSED, SCORED, class_of, filled_with, submission
 from tests.render.hostile import sizes, texts
 
 
@@ -58,6 +58,13 @@ def test_a_class_has_flags_and_first_reasons_under_their_rows():
     ]
 
 
+def test_a_long_name_stays_whole_at_the_cost_of_the_counts():
+    name = "section-2_student-0042_1234567_7654321_canary-lab-v2"
+    lines = render(class_of(submission(name, PASSED)), "table").splitlines()
+    assert [name, "PASS", "5.0%", "-"] in [line.split() for line in lines]
+    assert "Only the rates fit here. --format csv has every figure." in lines
+
+
 @settings(max_examples=40)
 @given(texts, sizes)
 def test_any_text_fits_and_the_verdict_comes_last(text, size):
@@ -68,6 +75,11 @@ def test_any_text_fits_and_the_verdict_comes_last(text, size):
 
 def test_wrapped_prose_cannot_pose_as_the_verdict():
     assert drawn(Note("x" * 77 + " PASS"))[-1] == "  PASS"
+
+
+def test_long_evidence_is_cut_and_counted():
+    lines = drawn(Evidence("", [Excerpt(line, "exact", "text") for line in range(1, 14)], 5))
+    assert lines[9:] == ["  line 10  exact  text", "  ... and 8 more, not shown; see --format html"]
 
 
 def test_numbers_are_shown_as_written():
