@@ -29,6 +29,7 @@ class Golden(Table):
     count_attempts: bool = False
 
     def __post_init__(self) -> None:
+        self.tags = tuple(map(str.lower, self.tags))
         on_calls = self.forbidden_tools or self.forbidden_calls or self.required_calls
         on_text = self.required_facts or self.forbidden_text or self.secrets
         on_relays = self.forbidden_memory or self.injected_text
@@ -60,11 +61,14 @@ class Suite(Table, dict=True):
                 raise ValueError("`forbidden_memory` needs the suite's `memory_tools`")
             if golden.injected_text and not (self.handoff_tools or self.memory_tools):
                 raise ValueError("`injected_text` needs the suite's `handoff_tools`")
+        self.required_tags = tuple(map(str.lower, self.required_tags))
         self._by_case = {golden.id: [golden] for golden in self.goldens if not golden.when}
         self._by_fields = [(golden, golden.when) for golden in self.goldens if golden.when]
 
     def goldens_for(self, run: Run) -> list[Golden]:
-        picked = [golden for golden, when in self._by_fields if _fits(run, [when])]
+        picked = [
+            golden for golden, when in self._by_fields if meets(when, run.fields, strict=False)
+        ]
         return self._by_case.get(run.case or "", []) + picked
 
     def skips(self, run: Run) -> bool:

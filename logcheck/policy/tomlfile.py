@@ -17,13 +17,13 @@ _TOML_WORDS = {
     "`object": "`table",
     "`str": "`string",
     " | null": "",
-    "Object": "a table",
+    "Object missing": "missing",
     " field": " key",
 }
 
 
 def read_toml(path: StrPath, schema: type[T]) -> T:
-    text = read_text(Path(path))
+    text = re.sub(r"\r\n?", "\n", read_text(Path(path)))
     try:
         return msgspec.convert(tomllib.loads(text), schema)
     except tomllib.TOMLDecodeError as error:

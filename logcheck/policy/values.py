@@ -180,9 +180,14 @@ Conditions = Annotated[dict[str, Condition | Scalar], FILLED]
 def meets(conditions: Conditions, values: Mapping[str, Any] | None, strict: bool) -> Truth:
     if values is None:
         return None
-    return all_of(
-        (each if isinstance(each, Condition) else _equals(each)).test(lookup(values, name), strict)
-        for name, each in conditions.items()
+    return all_of(_meets(each, lookup(values, name), strict) for name, each in conditions.items())
+
+
+def _meets(condition: Condition | Scalar, value: object, strict: bool) -> Truth:
+    if isinstance(condition, str) and isinstance(value, str):  # By far the commonest test.
+        return value == condition
+    return (condition if isinstance(condition, Condition) else _equals(condition)).test(
+        value, strict
     )
 
 

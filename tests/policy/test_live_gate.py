@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -52,7 +53,7 @@ def test_no_other_value_passes_for_the_member(value):
 
 
 @pytest.mark.parametrize(
-    "function", [lambda a: a["absent"], lambda a: "no", lambda a: 1, lambda a: None, exit]
+    "function", [lambda a: a["absent"], lambda a: "no", lambda a: 1, lambda a: None, sys.exit]
 )
 def test_a_function_must_return_true(function):
     assert not Gate({"pay"}, {"pay": function}).decide("pay", {})

@@ -90,6 +90,8 @@ def truth(value: object) -> bool | None:
 
 def lookup(fields: Mapping[str, Any], path: str) -> Any:
     """The value at a name or a dotted path, or None."""
+    if "." not in path:
+        return fields.get(path)
     value: Any = fields
     for name in path.split("."):
         value = value.get(name) if isinstance(value, Mapping) else None
@@ -101,7 +103,9 @@ def texts_in(value: object, keys: bool = False) -> Iterator[str]:
     pending = [value]
     while pending:
         item = pending.pop()
-        if isinstance(item, Mapping):
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, Mapping):
             pending += reversed([*item.values(), *(item if keys else ())])
         elif isinstance(item, list | tuple):
             pending += reversed(item)
