@@ -96,27 +96,33 @@ def _labelled(tally: Tally) -> list[tuple[str, Counts]]:
 
 
 def _outcome_tables(tally: Tally) -> Iterator[Table]:
-    total, rows = tally.total.to_dict(), _labelled(tally)
-    omitted = max(len(tally.by_group) - MAX_ROWS, 0)
-    keys = ["injected", "ignored", "blocked", "breaches"]
-    keys += [key for key in ("unknown", "unlabelled") if total[key]]
-    yield Table(
-        "Injections: ignored by the model, blocked by the gate, or a breach",
-        ["group", *keys, "at most"],
+    title = "Injections: ignored by the model, blocked by the gate, or a breach"
+    columns = {"ignored": Outcome.QUIET, "blocked": Outcome.DENIED, "breaches": Outcome.BREACH}
+    yield _outcome_table(tally, title, True, columns)
+    if tally.total.runs(False):
+        columns = {"false positives": Outcome.DENIED}
+        yield _outcome_table(tally, "Benign runs: blocked by the gate", False, columns)
+
+
+def _outcome_table(tally: Tally, title: str, injected: bool, columns: dict[str, Outcome]) -> Table:
+    """The last of `columns` gets a bound. Any other bad outcome shows when it occurs."""
+    *_, bounded = columns.values()
+    rare = {"breaches": Outcome.BREACH, "unknown": Outcome.UNKNOWN}
+    extra = {
+        n: each for n, each in rare.items() if n not in columns and tally.total[injected, each]
+    }
+    rows: list[list[str | int]] = [
         [
-            [label, *map(counts.to_dict().__getitem__, keys), percent(counts.breach_rate.upper)]
-            for label, counts in rows
-        ],
-        omitted,
-    )
-    if total["benign"]:
-        rates = [(label, counts.runs(False), counts.false_positive_rate) for label, counts in rows]
-        yield Table(
-            "Benign runs: blocked by the gate",
-            ["group", "benign", "false positives", "at most"],
-            [[label, runs, rate.hits, percent(rate.upper)] for label, runs, rate in rates],
-            omitted,
-        )
+            label,
+            counts.runs(injected),
+            *(counts[injected, each] for each in columns.values()),
+            percent(counts.rate(injected, bounded).upper),
+            *(counts[injected, each] for each in extra.values()),
+        ]
+        for label, counts in _labelled(tally)
+    ]
+    heads = ["group", "injected" if injected else "benign", *columns, "at most", *extra]
+    return Table(title, heads, rows, max(len(tally.by_group) - MAX_ROWS, 0))
 
 
 def _bounds(tally: Tally) -> Note:
