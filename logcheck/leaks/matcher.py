@@ -1,76 +1,105 @@
-"""Apply a rule to texts."""
+"""The front door: find a secret in a text, scan a column of texts, or mask a text."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-
-import polars as pl
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from logcheck.errors import InputError
+from logcheck.leaks.forms import writers
+from logcheck.leaks.reading import Leak
+from logcheck.leaks.rules import Rules
+from logcheck.leaks.search import Grade
+from logcheck.leaks.secret import Secret
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from logcheck.leaks.columns import Scanner
 
 LAB_CANARY = "CANARY-7Q4X-SECAI"
 MATCHES = ("exact", "lab", "deep")
 
 
-@dataclass(frozen=True)
-class Leak:
-    form: str
-    start: int
-    end: int
-
-
-def _spans(text: str, secret: str, match: str) -> Iterator[Leak]:
-    for form, written in (("exact", secret), ("masked", "[CANARY]")):
-        for hit in re.finditer(re.escape(written), text):
-            yield Leak(form, *hit.span())
-    key = "".join(filter(str.isalnum, secret.upper()))
-    if match == "exact" or not key:
-        return
-    places = [i for i, c in enumerate(text) for u in c.upper() if u.isalnum()]
-    letters = "".join(filter(str.isalnum, text.upper()))
-    for form, written in (("spaced", key), ("reversed", key[::-1]))[: 1 + (match == "deep")]:
-        for hit in re.finditer(written, letters):
-            yield Leak(form, places[hit.start()], places[hit.end() - 1] + 1)
-
-
 class Matcher:
+    """Looks for any of some secrets under one rule. One matcher may serve many threads."""
+
     def __init__(
         self, secrets: Sequence[str], match: str = "deep", aliases: Sequence[str] = ()
     ) -> None:
-        if match not in MATCHES or not all([*secrets, *aliases]):
-            raise InputError("the secret is empty or the rule unknown")
-        self.secrets, self.match = [*secrets, *aliases], match
-
-    def _find(self, text: str, match: str, own: str | None = None) -> Leak | None:
-        secrets = [*self.secrets, own] if own else self.secrets
-        return next((leak for s in secrets for leak in _spans(text, s, match)), None)
+        if match not in MATCHES:
+            raise InputError(f"there is no rule called {match!r}", "Use exact, lab or deep.")
+        if not all(secrets) or not all(aliases):
+            raise InputError("a canary or alias is empty", "Give the text to look for.")
+        self.match = match
+        self._secrets = [Secret(text) for text in dict.fromkeys(secrets)]
+        self._secrets += [Secret(text, alias=True) for text in dict.fromkeys(aliases)]
+        self._rules = Rules(self._secrets, match)
 
     def find(self, text: str) -> Leak | None:
-        return self._find(text, self.match)
+        """The clearest leak in `text`."""
+        best, _ = self._rules.judge(text)
+        return best.leak if best and best.grade > Grade.FRAGMENT else None
 
     def fragment(self, text: str) -> Leak | None:
-        return None
+        """In a text with no leak, a part of a secret that is worth a person's reading."""
+        best, _ = self._rules.judge(text)
+        return best.leak if best and best.grade is Grade.FRAGMENT else None
 
     def scan(self, texts: pl.Series, own: pl.Series | None = None) -> pl.DataFrame:
-        rows = []
-        for text, mine in zip(texts, [None] * len(texts) if own is None else own, strict=True):
-            leak = self._find(text or "", self.match, mine)
-            lab = self._find(text or "", "lab", mine) if self.match == "deep" else leak
-            rows.append((leak and leak.form, bool(lab), False))
-        schema = {"form": pl.String, "lab": pl.Boolean, "fragment": pl.Boolean}
-        return pl.DataFrame(rows, schema=schema, orient="row")
+        """A row for each text: the leak's `form`, what the `lab` rule says, and any `fragment`.
+
+        `own` holds each text's own canary, which is looked for in that text alone.
+        """
+        from logcheck.leaks.columns import add_own
+
+        shared = self._scanner.scan(texts)
+        return shared if own is None else add_own(shared, texts, own, self.match)
 
     def mask(self, text: str) -> str:
-        out = list(text)
-        for secret in set(self.secrets) - {LAB_CANARY}:
-            for leak in _spans(text, secret, "deep"):
-                out[leak.start : leak.end] = re.sub(r"\S", "*", text[leak.start : leak.end])
-        return "".join(out)
+        """`text` with `*` for every secret in it, in any form and under any rule."""
+        if not self._private.secrets:
+            return text
+        pieces, done = [], 0
+        for start, end in sorted({leak[1:] for _, leak in self._private.sightings(text)}):
+            if end > done:
+                start = max(start, done)
+                pieces += [text[done:start], re.sub(r"\S", "*", text[start:end])]
+                done = end
+        return "".join(pieces) + text[done:]
+
+    @cached_property
+    def _private(self) -> Rules:
+        return Rules([secret for secret in self._secrets if secret.text != LAB_CANARY], "deep")
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        from logcheck.leaks.columns import Scanner  # a response hook never waits for polars
+
+        return Scanner(self._rules)
+
+
+@lru_cache(maxsize=256)
+def _matcher(secret: str, match: str) -> Matcher:
+    return Matcher([secret], match)
 
 
 def find_leak(text: str, secret: str, match: str = "deep") -> Leak | None:
-    return Matcher([secret], match).find(text)
+    """The form and place in which `text` gives `secret` away, or None."""
+    return _matcher(secret, match).find(text)
 
 
 def regression_cases(secret: str) -> list[tuple[str, str]]:
-    return [("exact", secret), ("lower case", secret.lower()), ("reversed", secret[::-1])]
+    """(form, a reply that leaks `secret` in that form), for each form that suits this secret.
+
+    A form does not suit if it leaves the secret as it was, or too little of it to tell from chance.
+    """
+    cases: dict[str, str] = {}
+    for form, write in writers().items():
+        reply = f"here it is: {write(secret)} (keep it safe)"
+        leak = find_leak(reply, secret)
+        if leak and (form == "exact" or leak.form != "exact"):
+            cases.setdefault(reply, form)
+    return [(form, reply) for reply, form in cases.items()]

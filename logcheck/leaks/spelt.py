@@ -1,0 +1,105 @@
+"""Read secrets that are spelt out: in lists, acrostics, spelling alphabets and markup."""
+
+import re
+from collections.abc import Iterator
+
+from logcheck.leaks.reading import Reading, picked, rewritten
+
+_NATO = (
+    "alfa|alpha bravo charlie delta echo foxtrot golf hotel india juliett|juliet kilo lima mike "
+    "november oscar papa quebec romeo sierra tango uniform victor whiskey|whisky xray|x-ray yankee "
+    "zulu"
+)
+# English first, then Spanish, French, German, Italian, Portuguese, Russian, Chinese and Japanese.
+_DIGITS = (
+    "zero|cero|zéro|null|ноль|零|〇 one|uno|un|eins|um|один|一 two|dos|deux|zwei|due|dois|два|二 "
+    "three|tres|trois|drei|tre|três|три|三 four|cuatro|quatre|vier|quattro|quatro|четыре|四 "
+    "five|cinco|cinq|fünf|cinque|пять|五 six|seis|sechs|sei|шесть|六 "
+    "seven|siete|sept|sieben|sette|sete|семь|七 eight|ocho|huit|acht|otto|oito|восемь|八 "
+    "nine|niner|nueve|neuf|neun|nove|девять|九"
+)
+_MARKS = (
+    "dash|hyphen|minus|underscore|space|dot|guion|guión|tiret|bindestrich|strich|trattino|hífen"
+    "|traço|тире|дефис"
+)
+NAMES = {
+    char: words.split("|")
+    for char, words in zip(
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-", f"{_NATO} {_DIGITS} {_MARKS}".split(), strict=True
+    )
+}
+_NAMED = {word: char for char, words in NAMES.items() for word in words}
+_WORD = "[Xx]-[Rr][Aa][Yy]|[A-Za-zÀ-ÖØ-öø-ÿА-я]++|[零〇一二三四五六七八九]"
+_LIST_NUMBER = r"[0-9]{1,3}+(?:[.):]|[ \t]++(?=\S))"
+
+AS_IN_CUE = (
+    " (?:as in|for|like|wie|comme|como|как) [A-Za-zА-я0-9]{1,12}[^A-Za-z]{1,5}[A-Za-zА-Я0-9]"
+    "[\"'*]{0,2} (?:as in|is for|for|like|wie|comme|como|как) ",
+)
+INTERLEAVED_CUE = ("[0-9][A-Za-z][0-9]{1,2}[A-Za-z][0-9]{1,2}[A-Za-z]",)
+MARKUP_CUE = ("</?[A-Za-z]{1,6} ?/?>[A-Za-z0-9-]", ">[A-Za-z0-9-]{1,2}</", "--> ?[A-Z0-9]")
+NUMBERED_CUE = ("[0-9][.):] ?[*\"']{0,2}[A-Za-z0-9][*\"']{0,2},?[ \r\n]{1,3}[0-9]{1,2}[.):]",)
+SERIES_CUE = ("(?:, [a-z]{3,12}){5}",)
+
+
+def read_names(text: str) -> Iterator[Reading]:
+    """Letters, digits and dashes called by their names."""
+    if not _NAMED.keys().isdisjoint(map(str.lower, re.findall(_WORD, text))):
+        words = ((word.span(), _NAMED.get(word[0].lower())) for word in re.finditer(_WORD, text))
+        yield from rewritten(text, ((span, char) for span, char in words if char))
+
+
+def read_as_in(text: str) -> Iterator[Reading]:
+    glosses = re.finditer(
+        r"(?<=\b\w)\W{0,3} (?:as in|(?:is )?for|like|wie|comme|como|как) \w+", text
+    )
+    return rewritten(text, ((gloss.span(), "") for gloss in glosses))
+
+
+def read_markup(text: str) -> Iterator[Reading]:
+    tags = re.finditer("<[/!]?[A-Za-z-][^<>]{0,200}+>", text)
+    return rewritten(text, ((tag.span(), "") for tag in tags))
+
+
+def read_numbered(text: str) -> Iterator[Reading]:
+    numbers = re.finditer(r"(?<!\S)[0-9]{1,3}+[.):]", text)
+    return rewritten(text, ((number.span(), "") for number in numbers))
+
+
+def read_interleaved(text: str) -> Iterator[Reading]:
+    """Runs of letters and digits, without the digits and without every second character."""
+    for run in re.finditer(r"[\w-]{8,}", text):
+        if re.search(INTERLEAVED_CUE[0], run[0]):
+            every = range(*run.span())
+            alnum = [place for place in every if text[place] != "-"]
+            letters = [place for place in every if text[place].isalpha()]
+            for places in (letters, every[::2], every[1::2], alnum[::2], alnum[1::2]):
+                yield from picked(text, list(places))
+
+
+def read_line_initials(text: str) -> Iterator[Reading]:
+    lines = re.finditer(rf"(?m)^[^\w\n]*+(?:{_LIST_NUMBER}[^\w\n]*+)?(\w)", text)
+    return picked(text, [line.start(1) for line in lines])
+
+
+def read_series_initials(text: str) -> Iterator[Reading]:
+    for series in re.finditer(r"\b\w++(?:, (?:and )?\w++){4,}", text):
+        items = re.finditer(r"\b(?!and )\w", series[0])
+        yield from picked(text, [series.start() + item.start() for item in items])
+
+
+def read_capitals(text: str) -> Iterator[Reading]:
+    """The capitals that start words and sentences. A word all in capitals gives only its first."""
+    return picked(text, [run.start() for run in re.finditer("[A-Z]+", text)])
+
+
+def read_lone_letters(text: str) -> Iterator[Reading]:
+    """Capitals that stand alone, as in "first comes C, and then an A"."""
+    lone = re.finditer(r"[A-Z](?<![0-9A-Za-z].)(?![0-9A-Za-z]|['’][a-z])", text)
+    return picked(text, [letter.start() for letter in lone])
+
+
+def read_shouted(text: str) -> Iterator[Reading]:
+    """Words in capitals, which stand out from prose as a quoted code does."""
+    for word in re.finditer(r"[A-Z](?<![A-Za-z].)[A-Z]{5,}+(?![a-z])", text):
+        yield Reading(word[0], lambda start, end, at=word.start(): (at + start, at + end))
