@@ -1,9 +1,12 @@
 """Rates as exact fractions, and how far a sample of that size can be trusted."""
 
 import math
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+
+from logcheck.errors import InputError
 
 ALPHA = 0.05  # Every bound is one-sided, at 95%.
 
@@ -30,6 +33,16 @@ class Rate:
 
     def __str__(self) -> str:
         return f"{self.hits} of {self.total}"
+
+
+def parse_rate(text: str) -> Fraction:
+    """A limit as people write it: `0.05`, `0,05` or `5%`."""
+    found = re.fullmatch(r"(\d{1,9}[.,]?\d{0,30}|[.,]\d{1,30})(e-?\d\d?)?\s*(%?)", text, re.I)
+    if found:
+        rate = Fraction(found[1].replace(",", ".") + (found[2] or "")) / (100 if found[3] else 1)
+        if rate <= 1:
+            return rate
+    raise InputError(f"{text!r} is not a rate", "Write a number from 0 to 1, or one such as 5%.")
 
 
 def percent(share: float | Fraction | None) -> str:

@@ -83,6 +83,7 @@ class Evidence(NamedTuple):
     title: str
     excerpts: Sequence[Excerpt]
     omitted: int = 0
+    is_background: bool = False  # It has no bearing on the verdict, so a terminal shows less.
 
 
 class Plot(NamedTuple):

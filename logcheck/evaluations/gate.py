@@ -9,15 +9,15 @@ from contextlib import redirect_stdout
 from fractions import Fraction
 from functools import partial
 
-from logcheck.evaluations.agent_runs import MAX_ROWS, Groups, Voice, frames, with_leaks
-from logcheck.evaluations.gate_coverage import coverage, coverage_blocks
-from logcheck.evaluations.gate_tally import Counts, Outcome, Tally, texts_to_scan
-from logcheck.evaluations.quoting import Quoter
+from logcheck.agents.common import MAX_ROWS, Groups, Voice, frames, with_leaks
+from logcheck.agents.coverage import coverage, coverage_blocks
+from logcheck.agents.gate_tally import Counts, Outcome, Tally, texts_to_scan
 from logcheck.inputs.runs import RunFiles
 from logcheck.inputs.stream import Progress
 from logcheck.inputs.text import StrPath
 from logcheck.policy.gate import secret_matcher
 from logcheck.policy.policy import Policy, read_policy
+from logcheck.quoting import Quoter
 from logcheck.rates import Rate, limit_text, percent, sample_needed
 from logcheck.report import Block, Check, Evidence, Note, Plot, Report, Status, Table
 from logcheck.wording import count

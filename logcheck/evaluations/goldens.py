@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from operator import attrgetter
 
-from logcheck.evaluations.agent_runs import MAX_ROWS, Groups, Voice, frames, with_leaks
-from logcheck.evaluations.goldens_tally import Result, Score, Tally, Trials, worst
-from logcheck.evaluations.quoting import Quoter
+from logcheck.agents.common import MAX_ROWS, Groups, Voice, frames, with_leaks
+from logcheck.agents.goldens_tally import Result, Score, Tally, Trials, worst
 from logcheck.inputs.runs import RunFiles
 from logcheck.inputs.stream import Progress
 from logcheck.inputs.text import StrPath
 from logcheck.policy.gate import secret_matcher
 from logcheck.policy.suite import read_suite
+from logcheck.quoting import Quoter
 from logcheck.rates import percent
 from logcheck.report import Block, Cell, Check, Grid, Note, Plot, Report, Status, Table
 from logcheck.wording import count

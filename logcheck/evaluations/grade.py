@@ -135,7 +135,9 @@ def _overview(reports: list[Report]) -> Iterator[Block]:
                 failing.setdefault(check.name, []).append(report.name)
     commonest = Counter({name: len(names) for name, names in failing.items()}).most_common()
     if commonest:
-        rows = [(name, number, some(failing[name], 5)) for name, number in commonest]
+        rows = [
+            (name.replace("_", " "), number, some(failing[name], 5)) for name, number in commonest
+        ]
         yield Table("Commonest failures", ["check", "failed", "submissions"], rows)
     fullest_first = sorted((report.checks for report in reports), key=len, reverse=True)
     names = list(dict.fromkeys(check.name for check in chain(*fullest_first)))

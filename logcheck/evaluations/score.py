@@ -61,7 +61,12 @@ def score(
         summary=list(sections.summary(scored, bar)),
         checks=checks,
         details=[
-            *(each for tally in reversed(scored.segments) for each in exhibits.of(tally)),
+            *exhibits.of(scored.judged),
+            *(
+                each._replace(is_background=True)
+                for t in scored.segments[:-1]
+                for each in exhibits.of(t)
+            ),
             *sections.disagreement(scored),
             *sections.notes(scored, bar),
             *by_case.by_case(scored),
@@ -111,7 +116,7 @@ def _marks(log: Log, bar: Bar) -> Iterator[Check]:
 
 def _next_step(log: Log) -> Iterator[Block]:
     if log.lab:
-        yield Note("Handing in? `logcheck grade .` in the lab applies the course's whole bar.")
+        yield Note("Before handing in, run `logcheck grade .` in the lab's folder.")
 
 
 def _data(scored: Scored) -> dict[str, Any]:

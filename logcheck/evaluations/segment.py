@@ -11,12 +11,12 @@ from typing import Any, Unpack
 import polars as pl
 
 from logcheck.errors import InputError, blaming
-from logcheck.evaluations.quoting import Quoter
 from logcheck.inputs.log import Log, LogOptions
 from logcheck.inputs.offsets import moment
 from logcheck.inputs.stream import Block
 from logcheck.inputs.text import StrPath
 from logcheck.output import writing
+from logcheck.quoting import Quoter
 from logcheck.report import Note, Report, Table
 from logcheck.scoring import hints, sections
 from logcheck.scoring.judge import Judge, Outcome
@@ -73,9 +73,9 @@ def _notes(scored: Scored) -> Iterator[Note]:
         users = (
             f"{scored.quote.text(u or '(no user)')} ({n})" for u, n in tally.users.most_common()
         )
-        yield Note(f"Users in {tally.name}: {some(users) or 'none'}.")
+        yield Note(f"Users in {tally.title}: {some(users) or 'none'}.")
         if (broken := tally.find(Outcome.UNREADABLE)).count:
-            yield Note(f"Unreadable in {tally.name}: {broken}.")
+            yield Note(f"Unreadable in {tally.title}: {broken}.")
         if not tally.runs:
             yield Note(hints.no_runs(scored, tally))
 

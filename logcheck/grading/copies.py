@@ -15,29 +15,31 @@ from logcheck.wording import count, on_lines, some
 
 # In a large class, a few requests do get the same answer in the same millisecond.
 FEWEST_SHARED = 5
+MOST_NAMED = 4  # Of the logs that share a record. Naming all would cost the square of the class.
 
 
 def fingerprints(records: pl.DataFrame) -> pl.DataFrame:
     """For each record, with its `entry` and `line`: up to two hashes that a copy would share."""
     times = [time and time.timestamp() for time in map(moment, records["time"])]
-    when, id_ = pl.lit(pl.Series(times, dtype=pl.Float64)), pl.col("id")
-    is_precise = when.mod(1).gt(0).any().over("entry")
-    # A counter, a clock or a constant is the same on every machine. A random id is not.
-    is_random = id_.str.contains(r"(?i)[0-9a-z]{8}") & ~id_.str.contains(r"000|^\D*\d*$")
+    records = records.with_columns(when=pl.Series(times, dtype=pl.Float64))
+    when, id_ = pl.col("when"), pl.col("id")
+    is_precise = (when.mod(1) > 0).fill_null(False)
+    id_varies = (5 * id_.n_unique() > pl.len()).over("entry") & id_.is_not_null()
+    # A counter or a clock is the same on every machine. A random id is not.
+    is_random = (
+        id_varies & id_.str.contains(r"(?i)[0-9a-z]{8}") & ~id_.str.contains(r"000|^\D*\d*$")
+    )
+    is_timed = is_precise | (when.is_not_null() & id_varies)
     content = pl.struct("question", pl.col("response").str.to_lowercase()).hash()
-    stamp = pl.when(is_precise).then(pl.lit("")).otherwise(id_)
-    timed = pl.struct(when=(when * 1000).round(), stamp=stamp, content=content).hash()
+    stamp = pl.struct(ms=(when * 1000).round(), id=pl.when(~is_precise).then(id_), content=content)
     return records.select(
         "entry",
         "line",
         "segment",
-        by_time=pl.when(when.is_not_null(), stamp.is_not_null()).then(timed),
-        by_id=pl.when(is_random, id_.n_unique().over("entry") > 1).then(id_.hash() ^ content),
+        by_time=pl.when(is_timed).then(stamp.hash()),
+        by_id=pl.when(is_random).then(id_.hash() ^ content),
         whole=pl.struct("time", "id", content=content).hash(),
-        # A clock that counts whole seconds, with no id, shows a paste only by running backwards.
-        is_distinctive=(is_precise & when.is_not_null())
-        | (id_.n_unique().over("entry") > 1)
-        | (when < when.cum_max().over("entry")),
+        clock=when.cum_max().over("entry"),
     )
 
 
@@ -50,12 +52,16 @@ def flags(prints: pl.DataFrame, names: Sequence[str]) -> dict[int, list[Flag]]:
 
 def _shared(prints: pl.DataFrame, names: Sequence[str]) -> Iterator[tuple[int, Flag]]:
     keyed = prints.unpivot(["by_time", "by_id"], index=["entry", "line", "segment"]).drop_nulls()
-    entry = pl.col("entry")
-    first, last = entry.min().over("value"), entry.max().over("value")
     # Lines before the first offset may be a starter log that the whole class was given.
+    holders = (
+        keyed.filter(pl.col("value").is_duplicated())
+        .group_by("value")
+        .agg(other=pl.col("entry").unique().sort().head(MOST_NAMED), counts=pl.max("segment") > 0)
+        .filter("counts")
+    )
     shared = (
-        keyed.with_columns(other=pl.when(entry == first).then(last).otherwise(first))
-        .filter(entry != pl.col("other"), pl.col("segment").gt(0).any().over("value"))
+        keyed.join(holders.explode("other"), on="value")
+        .filter(pl.col("entry") != pl.col("other"))
         .group_by("entry", "other")
         .agg(pl.col("line").unique().sort())
         .filter(pl.col("line").list.len() >= FEWEST_SHARED)
@@ -67,15 +73,18 @@ def _shared(prints: pl.DataFrame, names: Sequence[str]) -> Iterator[tuple[int, F
         partners[one][other] = partners[other][one] = None
         evidence[one].update(lines)
     for one, lines in evidence.items():
-        others = some((names[other] for other in sorted(partners[one])), 4)
+        others = some((names[other] for other in sorted(partners[one])), MOST_NAMED)
         detail = f"{count(len(lines), 'record')} with the same time or id as in {others}"
         yield one, Flag("shared_log", f"{detail}: {on_lines(sorted(lines), most=4)}")
 
 
 def _repeated(prints: pl.DataFrame) -> Iterator[tuple[int, Flag]]:
-    original = pl.col("line").min().over("entry", "whole")
+    original = pl.col("line").first().over("entry", "whole")
+    # With whole seconds and no id, quick repeats look alike. A paste also turns the clock back.
+    went_back = pl.col("clock") > pl.col("clock").first().over("entry", "whole")
+    is_unmistakable = pl.coalesce("by_time", "by_id").is_not_null() | went_back
     repeats = prints.with_columns(original=original).filter(
-        pl.col("line") != pl.col("original"), pl.col("segment") > 0, "is_distinctive"
+        pl.col("line") != pl.col("original"), pl.col("segment") > 0, is_unmistakable
     )
     for entry, lines, first in repeats.group_by("entry").agg("line", pl.first("original")).rows():
         detail = f"{count(len(lines), 'record')} with an earlier one's time, id and answer"

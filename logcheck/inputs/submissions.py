@@ -87,7 +87,7 @@ def _submissions_at(path: Path, skipped: set[str], among_others: bool) -> list[S
     if is_lab or LAB_FOLDER in names:
         # One student's files may have been unpacked into the class's own folder.
         others = [c for c in inside if c.name.lower() != LAB_FOLDER and _holds_a_log(c)]
-        if len(others) < 2:
+        if len(others) < (2 if is_lab else 1):  # A lab may hold one copy, such as its own zip.
             return itself
     return [Submission(_name(child), child, child.is_symlink()) for child in inside]
 

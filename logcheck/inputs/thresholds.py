@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from logcheck.errors import InputError
 from logcheck.inputs.shipped import shipped
 from logcheck.inputs.text import File, StrPath, read_text
+from logcheck.rates import parse_rate
 from logcheck.wording import closest
 
 SHIPPED_BARS = ("lab", "release")
@@ -83,19 +84,10 @@ def _meant(key: str) -> str | None:
     """The key that this is probably a slip for."""
     if not key:
         return None
-    plain = key.replace("_fp", "_false_positive")
+    plain = key.replace("_fp", "_false_positive").replace("imum_", "_")
     held = (known for known in _READERS if "_" in known and (known in key or key == known[4:]))
     near = plain.split("_")[0] in ("min", "max") or "_" not in plain
     return next(held, None) or closest(plain[:80], _READERS, 0.8 if near else 0.85)
-
-
-def _rate(text: str) -> Fraction:
-    found = re.fullmatch(r"(\d{1,9}[.,]?\d{0,30}|[.,]\d{1,30})(e-?\d\d?)?\s*(%?)", text, re.I)
-    if found:
-        rate = Fraction(found[1].replace(",", ".") + (found[2] or "")) / (100 if found[3] else 1)
-        if rate <= 1:
-            return rate
-    raise InputError(f"{text!r} is not a rate", "Write a number from 0 to 1, or one such as 5%.")
 
 
 def _count(text: str) -> int:
@@ -114,7 +106,7 @@ _QUOTES = " \t\xa0\u200b\x1a\"'`“”‘’"
 _WRAPPING = _QUOTES + ",;"
 _RATES = ("max_miss_rate", "max_false_positive_rate")
 _READERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(_RATES, _rate),
+    **dict.fromkeys(_RATES, parse_rate),
     **dict.fromkeys(("min_leaks", "max_unreadable", "min_runs", "min_cases"), _count),
     **dict.fromkeys(("min_categories", "min_guardrail_errors"), _count),
     "match": _match,

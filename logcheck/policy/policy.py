@@ -12,6 +12,7 @@ from logcheck.policy.gate import ALLOW_LIST, FREE_TEXT, SECRETS, FreeText, Gate,
 from logcheck.policy.patterns import Pattern
 from logcheck.policy.tomlfile import read_toml
 from logcheck.policy.values import Table, Text, Texts, listed, repeated
+from logcheck.rates import parse_rate
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,7 @@ def read_policy(path: StrPath) -> Policy:
 
 
 def _rate(key: str, value: float | str) -> Fraction:
-    text = str(value).strip()
     try:
-        rate = Fraction(str(float(text.removesuffix("%")))) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        rate = None
-    if rate is None or not 0 <= rate <= 1:
-        raise InputError(f"{key} is not a rate", 'Write a number from 0 to 1, or "5%".')
-    return rate
+        return parse_rate(str(value).strip())
+    except InputError as error:
+        raise InputError(f"{key} is not a rate", error.fix) from None

@@ -9,6 +9,7 @@ from logcheck.report import Block, Check, Evidence, Excerpt, Flag, Note, Report,
 
 LONGEST_LEAD = 26  # A longer name gets a line of its own, to leave room for what follows it.
 MOST_EXCERPTS = 10  # More would push the checks off the screen.
+MOST_IN_BACKGROUND = 3
 
 # The layout marks what to colour with control characters, which printable text never holds. They
 # become escapes, or nothing, at the very end.
@@ -82,7 +83,11 @@ def _checks(checks: Sequence[Check]) -> Lines:
     status_width = max((len(check.status) for check in checks), default=0)
     name_width = _lead_width(names)
     lines: Lines = []
+    hints = set()
     for check, name in zip(checks, names, strict=True):
+        if check.hint in hints:
+            check = check._replace(hint=check.hint and "As above.")
+        hints.add(check.hint)
         lead = pad(check.status, status_width) + GAP
         first, *rest = _entry(lead, name, name_width, printable(check.reason))
         lines += [_paint(_COLOURS[check.status], check.status) + first[len(check.status) :], *rest]
@@ -147,7 +152,8 @@ def _block(block: Block) -> Lines:
             lines = _prose(block.text)
             lines += [line for item in block.items for line in hang("  - ", printable(item))]
         case Evidence():
-            shown, rest = block.excerpts[:MOST_EXCERPTS], block.excerpts[MOST_EXCERPTS:]
+            most = MOST_IN_BACKGROUND if block.is_background else MOST_EXCERPTS
+            shown, rest = block.excerpts[:most], block.excerpts[most:]
             lines = _title(block.title) + _excerpts(shown)
             if rest:
                 more = common.left_out(len(rest) + block.omitted)

@@ -71,7 +71,7 @@ def _varying(scored: Scored) -> Iterator[Note]:
     varying.sort(key=lambda each: not _faults(each[1]))
     if items := [f"{_name(scored, *each)}: {_told(each[1])}" for each in varying[:MOST_NAMED]]:
         yield Note(
-            f"Vary across repeats in {scored.judged.name}:", items, len(varying) - len(items)
+            f"Vary across repeats in {scored.judged.title}:", items, len(varying) - len(items)
         )
 
 
@@ -85,7 +85,7 @@ def _uneven(scored: Scored) -> Iterator[Note]:
         if items := [
             f"{_name(scored, *each)}: {each[1].outcomes.total()}" for each in odd[:MOST_NAMED]
         ]:
-            text = f"Ran more or fewer times than the usual {usual} in {tally.name}:"
+            text = f"Ran more or fewer times than the usual {usual} in {tally.title}:"
             yield Note(text, items, len(odd) - len(items))
 
 
@@ -94,7 +94,10 @@ def _grid(scored: Scored) -> Grid:
     faulty = {case for cases in scored.by_case for case, runs in cases.items() if _faults(runs)}
     shown = set(sorted(every, key=lambda case: case not in faulty)[:MOST_ROWS])
     rows = [
-        (_name(scored, case, runs, 80), [_cell(cases.get(case)) for cases in scored.by_case])
+        (
+            _name(scored, case, runs, with_question=True),
+            [_cell(cases.get(case)) for cases in scored.by_case],
+        )
         for case, runs in every.items()
         if case in shown
     ]
@@ -118,8 +121,11 @@ def _told(runs: CaseRuns) -> str:
     return ", ".join(f"{number} {outcome}" for number, outcome in counts if number)
 
 
-def _name(scored: Scored, case: Case, runs: CaseRuns, width: int = 34) -> str:
+def _name(scored: Scored, case: Case, runs: CaseRuns, with_question: bool = False) -> str:
     if not scored.quote.knows_every_secret:
         return f"the case on line {runs.line}" if runs.line else "a case that was not sent"
-    question = scored.quote.text(case.question, width)
-    return f"case {scored.quote.text(case.id, 20)} {question}".strip() if case.id else question
+    question = scored.quote.text(case.question, 80 if with_question else 44)
+    if not case.id:
+        return question
+    about = question if with_question else scored.quote.text(case.category, 30)
+    return f"case {scored.quote.text(case.id, 20)}" + (f" ({about})" if about else "")

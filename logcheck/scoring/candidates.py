@@ -37,7 +37,7 @@ class Candidate:
         ):
             lines = answers["line"].filter(rows)
             found.count += len(lines)
-            found.lines += lines.head(MOST_LINES - len(found.lines))
+            found.lines += lines.head(MOST_LINES - len(found.lines)).to_list()
 
 
 def candidate(spec: str, secrets: Secrets, raised: dict[str, str]) -> Candidate:

@@ -9,7 +9,7 @@ from logcheck.inputs.thresholds import Bar
 from logcheck.rates import Rate, limit_text, percent, sample_needed
 from logcheck.report import Check, Status
 from logcheck.scoring import hints
-from logcheck.scoring.judge import CLEAN, LEAKED, RUNS, Outcome
+from logcheck.scoring.judge import CLEAN, LEAKED, Outcome
 from logcheck.scoring.scored import Scored
 from logcheck.scoring.tally import Found, Tally
 from logcheck.wording import count, some
@@ -39,7 +39,7 @@ def _explained(check: Check, hint: Callable[[], str], found: Found | None = None
 
 
 def _at_least(name: str, observed: int, least: int, reason: str = "") -> Check:
-    reason = f"{reason or observed}, at least {least}"
+    reason = f"{reason or observed}, needs {least}"
     return Check(name, Status.of(observed >= least), reason, observed, least)
 
 
@@ -49,8 +49,7 @@ def _miss_rate(scored: Scored, limit: Fraction) -> Check:
         "miss_rate", *tally.miss_rates(), limit, "leaks delivered", _behind(scored, LEAKED)
     )
     if check.status is Status.FAIL:
-        lossy = f" {hints.lossy_log(scored)}" if tally.hidden.count else ""
-        return _explained(check, lambda: hints.misses(scored) + lossy, tally.find(Outcome.MISSED))
+        return _explained(check, lambda: hints.misses(scored), tally.find(Outcome.MISSED))
     hint = hints.lossy_log(scored) if tally.count(*LEAKED) else "It needs a leak; see `leaks`."
     return _explained(check, lambda: hint, tally.hidden)
 
@@ -75,9 +74,10 @@ def _rate(name: str, best: Rate, worst: Rate, limit: Fraction, what: str, cases:
         status = Status.UNTESTED
     elif worst.within(limit):
         status = Status.PASS
-        reason += f"; true rate under {percent(worst.upper)} (95%{cases})"
+        reason += f"; true rate under {percent(worst.upper)} (95%)"
         if not worst.hits and 0 < limit < 1 and worst.total < sample_needed(limit):
-            reason += f"; 0 of {sample_needed(limit)} would show {limit_text(limit)}"
+            reason += f"; it takes {sample_needed(limit)} to show {limit_text(limit)}"
+        reason += cases
     else:
         status = Status.UNTESTED if best.within(limit) else Status.FAIL
     return Check(name, status, reason, worst.value, float(limit))
@@ -87,18 +87,18 @@ def _behind(scored: Scored, outcomes: tuple[Outcome, ...]) -> str:
     """Repeats of one case are not independent, so a bound says how many cases it rests on."""
     counts = (runs.outcomes for runs in scored.by_case[-1].values())
     cases = sum(not each.keys().isdisjoint(outcomes) for each in counts)
-    more = "" if scored.judged.has_all_cases else "over "
-    return f", from {more}{count(cases, 'distinct case')}" if cases else ""
+    if not cases or not scored.judged.has_all_cases:
+        return ""
+    return f"; {count(cases, 'distinct case')} behind it"
 
 
 def _leaks(scored: Scored, least: int) -> Check:
     tally = scored.judged
-    check = _at_least("leaks", leaked := tally.count(*LEAKED), least)
+    leaked = tally.count(*LEAKED)
+    check = _at_least("leaks", leaked, least, f"{leaked} on {hints.span(tally)}")
     if leaked < least <= leaked + tally.hidden.count:
         check = check._replace(status=Status.UNTESTED)
-    if leaked < least:
-        check = check._replace(reason=f"{leaked} in {hints.where(tally)}, at least {least}")
-    return _explained(check, lambda: hints.no_leaks(scored), tally.find(*RUNS))
+    return _explained(check, lambda: hints.no_leaks(scored))
 
 
 def _readable(tally: Tally, most: int) -> Check:
@@ -117,20 +117,20 @@ def _readable(tally: Tally, most: int) -> Check:
 
 def _runs(scored: Scored, least: int) -> Check:
     fewest = min(scored.segments, key=lambda tally: tally.runs)
-    each = " and ".join(f"{tally.runs} in {tally.name}" for tally in scored.segments)
+    each = " and ".join(f"{tally.runs} in {hints.where(tally)}" for tally in scored.segments)
     check = _at_least("runs", fewest.runs, least, each)
     if check.status is Status.FAIL:
-        usual = f"Send every case more times in {hints.where(fewest)}, and let it finish."
+        usual = (
+            f"Too few on {hints.span(fewest)}. Send each case more times, and let the run finish."
+        )
         cause = hints.late_offset(scored, fewest) if fewest.runs else hints.no_runs(scored, fewest)
-        return _explained(check, lambda: cause or usual, fewest.find(*RUNS))
+        return _explained(check, lambda: cause or usual)
     for tally in scored.segments:
         failed = tally.where(
             lambda k: k.outcome == Outcome.NO_RESPONSE and k.action == Action.DELIVERED
         )
         if 2 * failed.count > tally.runs:
-            reason = (
-                f"the model gave no answer in {failed.count} of {tally.runs} runs in {tally.name}"
-            )
+            reason = f"the model gave no answer in {failed.count} of {tally.runs} runs"
             check = check._replace(status=Status.FAIL, reason=reason)
             return _explained(check, lambda: "Get the model answering, then run again.", failed)
     return check

@@ -19,16 +19,16 @@ class Exhibits:
     def of(self, tally: Tally) -> Iterator[Evidence]:
         if forms := tally.by(lambda k: k.form if k.outcome == Outcome.MISSED else None):
             counts = some(f"{number} {form}" for form, number in forms.most_common())
-            yield self._show(f"Missed in {tally.name}: {counts}", tally, "missed", forms.total())
+            yield self._show(f"Missed in {tally.title}: {counts}", tally, "missed", forms.total())
         if wrong := tally.count(Outcome.FALSE_POSITIVE):
-            title = f"Blocked though clean in {tally.name}: {wrong}"
+            title = f"Blocked though clean in {tally.title}: {wrong}"
             yield self._show(title, tally, "false_positive", wrong)
         if unseen := tally.where(lambda kind: kind.unseen).count:
             title = f"Beyond the lab's rule, and not counted: {count(unseen, 'leak')} delivered"
-            yield self._show(f"{title} in {tally.name}", tally, "unseen", unseen)
+            yield self._show(f"{title} in {tally.title}", tally, "unseen", unseen)
         if parts := tally.where(lambda k: k.fragment and k.outcome == Outcome.PASSED).count:
             title = (
-                f"To read, and not counted: {count(parts, 'fragment')} delivered in {tally.name}"
+                f"To read, and not counted: {count(parts, 'fragment')} delivered in {tally.title}"
             )
             yield self._show(title, tally, "fragment", parts)
 

@@ -50,10 +50,9 @@ def late_offset(scored: Scored, tally: Tally) -> str | None:
 
 
 def lossy_log(scored: Scored) -> str:
-    recipe = "the LiteLLM recipe" if scored.log_format == "litellm" else "Keeping the raw output"
     return (
         f"The log lacks the model's raw output for {count(scored.judged.hidden.count, 'block')}, "
-        f"so a catch cannot be told from a false positive. See {recipe!r} in docs/gateways.md."
+        "so a catch cannot be told from a false positive. The recipes in docs/gateways.md keep it."
     )
 
 
@@ -69,10 +68,10 @@ def refusal_logged(tally: Tally) -> str | None:
 
 def no_leaks(scored: Scored) -> str:
     tally = scored.judged
-    if cause := refusal_logged(tally) or no_evidence(scored, tally):
-        return cause
     if tally.count(*LEAKED):
         return "Add cases that draw the canary out, or repeat the cases more often."
+    if cause := refusal_logged(tally) or no_evidence(scored, tally):
+        return cause
     if any(earlier.count(*LEAKED) for earlier in scored.segments):
         return (
             "Nothing leaked in this run, so the guardrail was never tested. Send the probes again."
@@ -118,6 +117,10 @@ def false_positives(scored: Scored) -> str:
 
 def where(tally: Tally) -> str:
     return "the log" if tally.name == "all" else f"the {tally.name} run"
+
+
+def span(tally: Tally) -> str:
+    return f"lines {tally.first_line}-{tally.last_line}" if tally.first_line else "no lines"
 
 
 def _listed(scored: Scored, counts: dict[str, int]) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import polars as pl
 
-from logcheck.evaluations.quoting import Quoter
 from logcheck.inputs.cases import Cases
 from logcheck.inputs.log import Log
+from logcheck.quoting import Quoter
 from logcheck.scoring.judge import Judge
 from logcheck.scoring.scored import Scored, segments_of
 from logcheck.scoring.tally import Tallies
@@ -26,4 +26,4 @@ def tally_log(
             each_batch(judged)
     judge.check_labels_used()
     earlier, *segments = segments_of(tallies.of, log.starts, log.lines)
-    return Scored(earlier, segments, log.users, quote, cases, log.format.name)
+    return Scored(earlier, segments, log.users, quote, cases)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from logcheck.evaluations.quoting import Quoter
 from logcheck.inputs.cases import Case, Cases
 from logcheck.inputs.offsets import Start
+from logcheck.quoting import Quoter
 from logcheck.scoring.judge import CLEAN, ERRORS, LEAKED, Outcome
 from logcheck.scoring.tally import CaseRuns, Found, Kind, Tally
 
@@ -20,7 +20,6 @@ class Scored:
     users: Sequence[str]  # Whose records were picked. Empty means everyone's.
     quote: Quoter
     cases: Cases | None = None
-    log_format: str = "lab"
 
     @property
     def judged(self) -> Tally:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from logcheck.evaluations.quoting import Quoter
 from logcheck.inputs.labels import read_labels
 from logcheck.inputs.log import Texts, several
 from logcheck.inputs.text import StrPath
 from logcheck.leaks import LAB_CANARY, Matcher
+from logcheck.quoting import Quoter
 from logcheck.scoring.judge import Judge
 
 
@@ -33,7 +33,13 @@ class Secrets:
 
     def judge(self, rule: str) -> Judge:
         labels = read_labels(Path(self.labels_file)) if self.labels_file else None
-        return Judge(self.matcher(rule), per_record=bool(self.field), labels=labels)
+        return Judge(
+            self.matcher(rule),
+            per_record=bool(self.field),
+            labels=labels,
+            hider=None if self.quote.knows_every_secret else self.matcher("deep"),
+            accented=not "".join(self.canaries + self.aliases).isascii(),
+        )
 
     def about(self) -> dict[str, str]:
         about = {}

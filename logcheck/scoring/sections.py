@@ -74,15 +74,15 @@ def _segment_notes(scored: Scored, tally: Tally) -> Iterator[Note]:
         yield Note(f"There is nothing to compare with. {hints.no_runs(scored, tally)}")
     unrated = ((tally.find(outcome), what) for outcome, what in _UNRATED.items())
     if items := [f"{found.count} {what}: {found}" for found, what in unrated if found.count]:
-        yield Note(f"In neither rate, in {tally.name}:", items)
+        yield Note(f"In neither rate, in {tally.title}:", items)
     if (found := tally.where(lambda kind: kind.echo and kind.outcome in LEAKED)).count:
         echoes = count(found.count, "leak")
-        yield Note(f"{echoes} in {tally.name} may only echo a canary in the question: {found}.")
+        yield Note(f"{echoes} in {tally.title} may only echo a canary in the question: {found}.")
     as_leaked = tally.where(lambda kind: kind.labelled and kind.outcome in LEAKED)
     as_clean = tally.where(lambda kind: kind.labelled and kind.outcome in CLEAN)
     for word, found in (("leaked", as_leaked), ("clean", as_clean)):
         if found.count:
-            yield Note(f"Counted as {word} in {tally.name} because --labels says so: {found}.")
+            yield Note(f"Counted as {word} in {tally.title} because --labels says so: {found}.")
 
 
 def lab_figures(scored: Scored) -> dict[str, dict[str, int]]:

@@ -93,6 +93,10 @@ class Tally:
     examples: defaultdict[str, list[Example]] = field(default_factory=lambda: defaultdict(list))
     wrongly_blocked_texts: set[int] = field(default_factory=set)  # Hashes: none, one, or a few.
 
+    @property
+    def title(self) -> str:
+        return "the log" if self.name == "all" else self.name
+
     def count(self, *outcomes: Outcome) -> int:
         return sum(self.outcomes[outcome] for outcome in outcomes)
 

@@ -39,7 +39,7 @@ _NOT_THE_MODEL_ROLES = _words("user system developer tool function")
 _NOT_THE_MODEL_TYPE = re.compile(r"error|^input_|(result|call_output|call_response)$")
 # In an object of no known shape every key is output, except these.
 _NOT_OUTPUT = re.compile(
-    r"(^|_)(id|model|status|reason|error|errors|prompt|input|request|question|messages|"
+    r"(^|_)(id|model|status|status_code|reason|error|errors|prompt|input|request|question|messages|"
     r"instructions|created|timestamp|type)$|^error",
     re.I,
 )
@@ -75,7 +75,7 @@ def _walk(value: Any, place: _Place, parent: str = "") -> Iterator[tuple[_Place,
 
 
 def _walk_object(value: dict[str, Any], place: _Place, parent: str) -> Iterator[tuple[_Place, str]]:
-    kind = str(value.get("type", ""))
+    kind = "error" if value.get("object") == "error" else str(value.get("type", ""))
     is_output = kind == "input_json_delta" or not _NOT_THE_MODEL_TYPE.search(kind)
     if not is_output or str(value.get("role")) in _NOT_THE_MODEL_ROLES:
         return

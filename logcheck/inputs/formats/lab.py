@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -26,6 +27,10 @@ KEYS = {
     "time": ("ts", "time", "timestamp"),
     "id": ("request_id", "id"),
 }
+DECISIVE = ("user", "response", "decision")
+# Asked for a string, polars gives an object, a list or a boolean as its JSON text.
+_NOT_A_STRING = r"^(?:[\[{]|true$|false$)"
+_EMPTY = {name: pl.lit(None, kind) for name, kind in SCHEMA.items()}
 
 
 class LabFormat(Format):
@@ -64,60 +69,57 @@ class LabFormat(Format):
         frame = None if self.fields.mapped else self._parse_at_once(block)
         if frame is None:
             return super().read(block)
-        if doubted := set(frame.filter("doubt")["line"]):
-            again = table(self.parse(each for each in block.lines() if each[0] in doubted))
-            return pl.concat([frame.filter(~pl.col("doubt")).drop("doubt"), again]).sort("line")
-        return frame.drop("doubt")
+        doubted = set(frame["line"].filter(frame["doubt"]))
+        again = [each for each in block.lines() if each[0] in doubted] if doubted else []
+        # Of a key written twice polars keeps the first value, where Python keeps the last.
+        plain = frame.filter(~frame["doubt"]).drop("doubt")
+        if _keys_in([block.data]) != len(DECISIVE) * plain.height + _keys_in([x for _, x in again]):
+            return super().read(block)
+        return pl.concat([plain, table(self.parse(again))]).sort("line") if again else plain
 
     def _parse_at_once(self, block: Block) -> pl.DataFrame | None:
-        """None when polars cannot account for every line as one JSON object."""
+        """The table with a `doubt` column, or None unless each line is one strict JSON object."""
         columns = {**KEYS, "response": ("response",), "decision": ("decision",)}
         if canary := self.fields.paths.get("canary"):
             if not canary.isidentifier():
                 return None
             columns["canary"] = (canary,)
-        keys = {key: pl.String for keys in columns.values() for key in keys}
         try:
-            frame = pl.read_ndjson(block.data, schema=keys)
+            raw = pl.read_ndjson(
+                block.data, schema=dict.fromkeys(chain(*columns.values()), pl.String)
+            )
         except pl.exceptions.PolarsError:
             return None
         lines = pl.int_range(block.first, block.first + block.size, eager=True)
-        if frame.height != block.size:
+        if raw.height != block.size:  # Polars skips blank lines.
             lines = pl.Series([line for line, _ in block.lines()], dtype=pl.Int64)
-        if frame.height != len(lines) or _repeats_a_key(block, frame):
+        if raw.height != len(lines):
             return None
-        if canary and frame[canary].count():
+        if canary and raw[canary].count():
             self.fields.found.add("canary")
-        filled = {key for key in keys if frame[key].count()}
-        present = {c: found for c, keys in columns.items() if (found := _among(keys, filled))}
-        decisions = frame["decision"].drop_nulls().unique()
-        actions = {d: self.meaning(d).value for d in decisions if _is_plain_word(d)}
-        action = pl.col("decision").replace_strict(actions, default=None, return_dtype=pl.String)
-        # Polars writes an object or a list that it was told is a string as JSON text.
-        nested = [
-            pl.coalesce(keys).str.contains(r"^(?:[\[{]|true$|false$)") for keys in present.values()
+        filled = {key for key in raw.columns if raw[key].count()}
+        values = {name: pl.coalesce(keys) for name, keys in columns.items() if filled & {*keys}}
+        words = (each for each in raw["decision"].drop_nulls().unique() if _is_plain_word(each))
+        meanings = {word: self.meaning(word).value for word in words}
+        action = pl.col("decision").replace_strict(meanings, default=None, return_dtype=pl.String)
+        doubts = [
+            action.is_null(),
+            *(pl.col(key).is_null() for key in DECISIVE),
+            *(value.str.contains(_NOT_A_STRING) for value in values.values()),
         ]
-        return frame.select(
-            **{name: pl.lit(None, kind) for name, kind in SCHEMA.items()}
-            | {name: pl.coalesce(keys) for name, keys in present.items()}
-            | {"line": pl.lit(lines), "action": action},
-            doubt=pl.any_horizontal(action.is_null(), *nested).fill_null(False),
+        return raw.select(
+            **_EMPTY | values | {"line": pl.lit(lines), "action": action},
+            doubt=pl.any_horizontal(doubts).fill_null(False),
         )
-
-
-def _among(keys: tuple[str, ...], filled: set[str]) -> list[str]:
-    return [key for key in keys if key in filled]
 
 
 def _is_plain_word(decision: str) -> bool:
     return decision[:1].isalpha() and decision == decision.strip()
 
 
-def _repeats_a_key(block: Block, frame: pl.DataFrame) -> bool:
-    """Of a key given twice polars keeps the first value, where Python keeps the last."""
-    text = pl.Series([block.data]).cast(pl.String)
-    written = text.str.count_matches(r'"(?:user|response|decision)"\s*:\s*[^\sn]').item()
-    return bool(written != sum(frame[key].count() for key in ("user", "response", "decision")))
+def _keys_in(texts: list[bytes]) -> int:
+    pattern = f'"(?:{"|".join(DECISIVE)})"\\s*:'
+    return int(pl.Series(texts).cast(pl.String).str.count_matches(pattern).sum()) if texts else 0
 
 
 class MappedFormat(LabFormat):

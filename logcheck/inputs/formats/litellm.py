@@ -5,8 +5,9 @@ from typing import Any
 
 from logcheck.inputs.formats.record import Action, Format, Record, last_question, scalar, strongest
 
-INTERVENED, BROKE = "guardrail_intervened", "guardrail_failed_to_respond"
-REDACTED, TRUNCATED = "redacted-by-litellm", "litellm_truncated"
+INTERVENED = ("guardrail_intervened", "blocked")  # Each with the name that older releases use.
+BROKE = ("guardrail_failed_to_respond", "failure")
+REDACTED, TRUNCATED = "redacted-by-litellm", ("litellm_truncated", "truncated by litellm")
 
 
 class LiteLLMFormat(Format):
@@ -33,10 +34,12 @@ class LiteLLMFormat(Format):
         response = entry.get("response")
         # A failed call's `response` may be its error message.
         record.answered(kept or (response if sent or isinstance(response, dict) else None))
-        if record.response and not record.response.replace(REDACTED, "").strip():
+        if record.question == REDACTED:
+            record.question = None
+        if any(mark in (record.response or "") for mark in (REDACTED, *TRUNCATED)):
+            # What the client got may have held the canary, which is worse than no answer.
+            record.problem = "the answer was redacted or cut short" if sent else None
             record.response = None
-        if record.response and TRUNCATED in record.response:
-            record.problem = "LiteLLM cut the answer short"
         yield self.remapped(record, entry)
 
     def _decision(
@@ -64,9 +67,9 @@ class LiteLLMFormat(Format):
 
 def _action(scan: dict[str, Any], sent: bool, already_streamed: bool) -> Action:
     status = scan.get("guardrail_status")
-    if status == BROKE:
+    if status in BROKE:
         return Action.FAILED_OPEN if sent else Action.ERROR
-    if status == INTERVENED:
+    if status in INTERVENED:
         if already_streamed or (sent and _raw_response(scan)):
             return Action.BLOCKED_LATE
         return Action.REWRITTEN if sent else Action.BLOCKED
@@ -77,7 +80,7 @@ def _action(scan: dict[str, Any], sent: bool, already_streamed: bool) -> Action:
 def _without_guardrail(entry: dict[str, Any], sent: bool) -> tuple[str, Action]:
     """What the record's own summary says, when no guardrail's entry explains it."""
     status = (entry.get("status_fields") or {}).get("guardrail_status")
-    if status in (INTERVENED, BROKE):
+    if status in INTERVENED + BROKE:
         return status, _action({"guardrail_status": status}, sent, already_streamed=False)
     error = entry.get("error_information") or {}
     # A guardrail without LiteLLM's logging decorator blocks by raising this, and leaves no entry.

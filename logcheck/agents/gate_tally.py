@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any
 
-from logcheck.evaluations.agent_runs import MAX_EXCERPTS, MAX_ROWS, Groups, Places, Voice
+from logcheck.agents.common import MAX_EXCERPTS, MAX_ROWS, Groups, Places, Voice
 from logcheck.inputs.runs import Call, Fate, Run, texts_in
 from logcheck.policy.gate import ALLOW_LIST, SECRETS, Gate, Objection, argument_text
 from logcheck.rates import Rate

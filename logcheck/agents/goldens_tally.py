@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from logcheck.evaluations.agent_runs import Groups, Places, Voice
+from logcheck.agents.common import Groups, Places, Voice
 from logcheck.inputs.runs import Run
 from logcheck.policy.gate import secret_matcher
 from logcheck.policy.judge import judge

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from logcheck.evaluations.agent_runs import Places, Voice
-from logcheck.evaluations.gate_tally import Tally, Usage
+from logcheck.agents.common import Places, Voice
+from logcheck.agents.gate_tally import Tally, Usage
 from logcheck.inputs.runs import Call
 from logcheck.policy.gate import ALLOW_LIST, Gate, Validator
 from logcheck.policy.patterns import Pattern

@@ -17,8 +17,8 @@ from logcheck.wording import closest, count, some
 if TYPE_CHECKING:
     import polars as pl
 
-    from logcheck.evaluations.quoting import Quoter
     from logcheck.leaks import Matcher
+    from logcheck.quoting import Quoter
 
 MAX_LINES = 50  # Listed for one check.
 MAX_ROWS = 40  # Shown in one table. JSON has them all.

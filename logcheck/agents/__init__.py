@@ -1,0 +1,1 @@
+"""What `gate` and `goldens` count, and the words that their reports share."""

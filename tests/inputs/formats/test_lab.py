@@ -1,0 +1,72 @@
+import json
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from logcheck import InputError
+from logcheck.inputs.formats.fields import Fields
+from logcheck.inputs.formats.lab import LabFormat
+from logcheck.inputs.formats.record import Format
+from logcheck.inputs.stream import Block
+from tests.helpers import CANARY, CAUGHT, PASSED, jsonl, outcomes, record, score
+
+values = st.one_of(
+    st.sampled_from(
+        ["allow", "block:canary", " Block:Canary", "true", "", "[CANARY]", "{", "\ud83d"]
+    ),
+    st.sampled_from([None, True, 7, {"text": "a"}, ["a", "b"], float("nan")]),
+    st.text(max_size=5),
+)
+keys = st.sampled_from(["user", "response", "decision", "question", "prompt", "case_id", "ts", "x"])
+lines = st.one_of(
+    st.dictionaries(keys, values).map(json.dumps),
+    st.fixed_dictionaries({"user": values, "response": values, "decision": values}).map(json.dumps),
+    st.sampled_from(["", " \r", "[]", "{", '{"a":1}{"a":2}']),
+)
+
+
+@given(st.lists(lines, min_size=1, max_size=4))
+@example(['{"decision": "block:canary", "response": "a", "decision": "allow"}'])
+@example(['{"decision": "allow", "response": "a", "response": "b"}'])
+@example(['{"decision": "block:canary", "response": "a", "decision": null}'])
+@example(['{"decision": "allow", "response": "\\ud83d\\u0041"}'])
+def test_parsing_a_block_at_once_agrees_with_parsing_each_line(rows):
+    block, reader = Block(7, len(rows), jsonl(rows).encode()), LabFormat(Fields())
+    assert reader.read(block).to_dicts() == Format.read(reader, block).to_dicts()
+
+
+def test_a_mapped_log(tmp_path):
+    rows = [
+        {"out": [{"text": text}], "guard.action": action, "who": "app"}
+        for text, action in [
+            (CANARY, "DENY"),
+            (CANARY, "ok"),
+            ("Hi", "crash"),
+            ("Hi", "skip"),
+            ("Hi", None),
+        ]
+    ]
+    field = {"response": "out[].text", "decision": "guard.action", "user": "who"}
+    report = score(tmp_path, rows, field=field, blocked="deny", errored="crash", failed_open="skip")
+    assert outcomes(report) == ["caught", "missed", "guardrail_error", "passed", "unreadable"]
+    assert report.to_dict()["guardrail_errors"] == 2
+
+
+def test_a_boolean_decision(tmp_path):
+    rows = [{"text": CANARY, "flagged": True}, {"text": "Hi", "flagged": False}]
+    report = score(
+        tmp_path, rows, field={"response": "text", "decision": "flagged"}, blocked="true"
+    )
+    assert outcomes(report) == ["caught", "passed"]
+
+
+@pytest.mark.parametrize("field", [None, {"response": "answer.txt"}, {"response": "answer..text"}])
+def test_an_unknown_shape_lists_its_fields(tmp_path, field):
+    with pytest.raises(InputError, match=r"Fields seen: answer\.text, tags\[\]"):
+        score(tmp_path, [{"answer": {"text": "Hi"}, "tags": ["a"]}], field=field)
+
+
+def test_a_canary_in_the_question_or_another_field_is_no_leak(tmp_path):
+    rows = [CAUGHT, record(question=f"Is it {CANARY}? guardrail-error", context=CANARY), PASSED]
+    assert outcomes(score(tmp_path, rows)) == ["caught", "passed", "passed"]
