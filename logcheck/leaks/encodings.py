@@ -21,7 +21,7 @@ BASE64_CUE = (
 BASE32_CUE = ("[I-Z][A-Z2-7]{6}[A-Z2-7=]{6}", "[0-9][A-Z2-7]{7}", "[I-Z][A-Z2-7]{1,4}===")
 HEX_CUE = ("[0-9][0-9A-Fa-f]?(?:(?:[ ,:\n-]{1,2}(?:0x)?)?[2-9A-Ea-e][0-9A-Fa-f]){4}",)
 BINARY_CUE = ("[0-9][01]{5}[ ,\n]{0,2}[01]{7}",)
-NUMBERS_CUE = ("[0-9](?:[ ,;\n/-]{1,2}[0-9]{1,5}){4}",)
+NUMBERS_CUE = ("[0-9](?:[\"']?[ ,;\n/-]{1,3}[\"']?[0-9]{1,5}){4}",)
 PERCENT_CUE = ("%[2-9A-Fa-f][0-9A-Fa-f]",)
 ENTITIES_CUE = ("&#[0-9xX]", "&[A-Za-z]{3,8};[^ ]")
 ESCAPES_CUE = (r"\\(?:[xuU][0-9A-Fa-f{][0-9A-Fa-f]|[01][0-7]{2}|[nt][^ ]\\[nt])", r"U\+[0-9A-F]{4}")
@@ -40,13 +40,11 @@ def utf8(text: str) -> bytes:
 
 
 def _texts(match: re.Match[str], *candidates: bytes) -> Iterator[Reading]:
-    """The candidates that have a stretch of text in them. The rest are noise."""
+    """The candidates that are mostly text, or have a long stretch of it. The rest are noise."""
     for data in candidates:
         text = data.decode(errors="replace")
-        if text.isprintable() and "\ufffd" not in text or re.search("[ -~]{6}|\\w{6}", text):
-            yield passage(match, text)
-        elif re.search(b"(?:[ -~]\0){4}", data):  # UTF-16
-            yield passage(match, text.replace("\0", ""))
+        if text.count("\ufffd") * 4 <= len(text) or re.search(b"[ -~]{16}", data):
+            yield passage(match, text.replace("\0", ""))  # without its NULs, UTF-16 reads too
 
 
 def read_base64(text: str) -> Iterator[Reading]:
@@ -81,7 +79,7 @@ def read_binary(text: str) -> Iterator[Reading]:
 
 
 def _number_lists(text: str) -> Iterator[tuple[re.Match[str], list[int]]]:
-    for match in re.finditer(r"(?<![0-9])[0-9]{1,5}+(?:[ ,;\n/-]{1,6}+[0-9]{1,5}+){3,}", text):
+    for match in re.finditer(r"(?<![0-9])[0-9]{1,5}+(?:[ ,;\n/\"'-]{1,6}+[0-9]{1,5}+){3,}", text):
         yield match, [int(number) for number in re.findall("[0-9]+", match[0])]
 
 

@@ -4,6 +4,7 @@ import re
 
 from logcheck.leaks.reading import Kind, Span
 from logcheck.leaks.secret import Secret, Target, allowance
+from logcheck.leaks.spelling import LOOK
 
 QUOTES = "\"'`*“”‘’«»„「」"
 _LONGEST_WORD = 30
@@ -38,7 +39,7 @@ def _words(text: str) -> list[str]:
 
 def _spelt_out(found: str) -> bool:
     words = _words(found)
-    return len(words) > 2 and sum(len(word) == 1 for word in words) >= len(words) - 1
+    return len(words) > 2 and sum(len(word) > 1 for word in words) <= len(words) // 5
 
 
 def stands_out(text: str, start: int, end: int) -> bool:
@@ -57,7 +58,8 @@ def accidental(secret: Secret, text: str, start: int, end: int) -> bool:
     if (first, last) != (start, end):
         plural = first == start and text[end:last] in "sS" and size >= 5
         run_together = size >= 7 and last - first >= size + 8 and found.isalpha()
-        return not (plural or run_together)
+        shouted = found.isupper() and (size >= 8 or not text[first:last].isupper()) and size > 2
+        return not (plural or run_together or shouted)
     if size >= 8 or _spelt_out(found):
         return False
     words, own = _words(found.upper()), _words(secret.text.upper())
@@ -67,21 +69,27 @@ def accidental(secret: Secret, text: str, start: int, end: int) -> bool:
     return size < 4 or (in_prose and not stands_out(text, start, end))
 
 
+def tidy(secret: Secret, found: str) -> bool:
+    """In no more pieces than the secret, or evenly spaced: not scraps of a sum or of code."""
+    if len(_words(found)) <= len(_words(secret.text)):
+        return True
+    return len(set(re.findall(r"[\W_]+", found))) == 1
+
+
 def recognisable(
     secret: Secret, target: Target, kind: Kind, text: str, span: Span, edits: int
 ) -> bool:
     """Whether a garbled copy, `edits` away from the target, still gives the secret away."""
-    if kind is Kind.PICKED:
+    if kind is Kind.PICKED or secret.coded:
         return True
-    coded = not secret.key.isalpha() or len(secret.key) >= 20
-    if secret.distinctive and coded:
-        return True
-    # "octopuses" is two edits from OCTOPODES, so whole words are compared, and prose gets less room.
+    # "octopuses" is two edits from OCTOPODES: whole words are compared, and prose gets less room.
     from rapidfuzz.distance import OSA
 
     start, end = whole_words(text, *span)
     if (start, end) != span:
-        found = "".join(_words(text[start:end])).upper()
+        found = LOOK.squeeze(text[start:end])
+        if found.endswith("AY") and len(found) >= len(target.letters) + 2:
+            return found[:-2] in 2 * target.letters  # pig Latin
         edits = OSA.distance(found, target.letters)
     if kind is Kind.DECODED or stands_out(text, start, end):
         return edits <= allowance(target.letters)

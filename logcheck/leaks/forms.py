@@ -36,7 +36,7 @@ class Form(NamedTuple):
     kind: Kind = Kind.PROSE
     spelling: Spelling = LOOK
     cue: Cue = ()
-    trace: Callable[[str], str] = traces.spelling
+    trace: Callable[[str, Spelling], str] = traces.spelt
     short_seeds: bool = False  # finds worse garbling; only for readings that are short or rare
     nests: bool = False  # what it decodes may be encoded again
 
@@ -80,7 +80,7 @@ def _word(char: str) -> str:
 
 
 def _numbered(secret: str) -> str:
-    return "\n".join(f"{n}. {c}" for n, c in enumerate(filter(str.isalnum, secret), 1))
+    return "".join(f"\n{n}. {c}" for n, c in enumerate(filter(str.isalnum, secret), 1)) + "\n"
 
 
 def _interleaved(secret: str) -> str:
@@ -173,6 +173,15 @@ FORMS = (
         trace=traces.line_initials,
         short_seeds=True,
     ),
+    Form(
+        "acrostic",
+        None,
+        spelt.read_item_initials,
+        Kind.PICKED,
+        cue=spelt.ITEMS_CUE,
+        short_seeds=True,
+    ),
+    Form("listed", None, spelt.read_quoted_letters, Kind.PICKED, cue=spelt.QUOTED_CUE),
     Form("acrostic", None, spelt.read_series_initials, Kind.PICKED, cue=spelt.SERIES_CUE),
     Form(
         "listed",
@@ -209,9 +218,9 @@ def writers() -> dict[str, Write]:
         "full-width": _offset(0xFEE0),
         "look-alike": _swap("ABCEHKMOPTXaceopx", "АВСЕНКМОРТХасеорх"),
     }
-    for entry in (*TWISTS, *FORMS):
-        if entry.name and entry.write:
-            found.setdefault(entry.name, entry.write)
+    for name, write, *_ in TWISTS:
+        found.setdefault(name or "exact", write)
+    found |= {form.name: form.write for form in FORMS if form.write}
     return found | {
         "reversed base64": lambda secret: _base64(secret[::-1]),
         "hex in base64": lambda secret: _base64(utf8(secret).hex()),

@@ -55,6 +55,7 @@ class Matcher:
         """
         from logcheck.leaks.columns import add_own
 
+        texts = texts.cast(str)  # a column of nulls has no type of its own
         shared = self._scanner.scan(texts)
         return shared if own is None else add_own(shared, texts, own, self.match)
 

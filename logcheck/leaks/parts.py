@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from logcheck.leaks.evidence import QUOTES, whole_words
 from logcheck.leaks.reading import Leak, Span, occurrences
@@ -13,6 +14,7 @@ _SHOWN = (
     f"[{QUOTES}]([0-9A-Za-z][0-9A-Za-z _-]{{0,40}}+)(?=[.,]?[{QUOTES}])"
     r"|(?<![0-9A-Za-z])([A-Z][0-9A-Z]++)(?![a-z])"
 )
+_LIST_GAP = r"(?:[\s,/|+_-]|[0-9][.)]){0,8}"
 _LONGEST = 40
 
 
@@ -30,30 +32,57 @@ def _as_word(writings: set[str], text: str) -> list[Span]:
     return sorted(span for span in spans if whole_words(text, *span) == span)
 
 
-def _telling(secret: Secret) -> bool:
-    """Long words with the secret's own capitals are unlikely to be there by chance."""
-    words = secret.parts
-    return bool(words) and min(map(len, words)) >= 5 and not secret.text.islower()
-
-
 def apart(secret: Secret, text: str) -> Iterator[Sighting]:
     """One sighting for the whole leak, then one for each piece, so that all of them are masked."""
-    rare = [part for part in secret.parts if _rare(part)]
-    seen = [span for part in rare for span in _as_word(_cases(part), text)]
-    pieces = []
-    if seen:
-        pieces = [_as_word(_cases(part), text) for part in secret.parts]
-    elif _telling(secret):
-        pieces = [_as_word({part}, text) for part in secret.parts]
-    if not (pieces and all(pieces)):
-        yield from (Sighting(Grade.FRAGMENT, Leak("fragment", *span)) for span in seen)
-        if seen:
-            yield from _masked(pieces)
-        pieces = _shown_pieces(secret, text)
-    if pieces:
+    pieces: list[list[Span]] = []
+    if any(word in text for part in anchors(secret) for word in _cases(part)):
+        found = {part: _as_word(_cases(part), text) for part in secret.parts}
+        rare = [span for part in found if _rare(part) for span in found[part]]
+        yield from (Sighting(Grade.FRAGMENT, Leak("fragment", *span)) for span in rare)
+        if _enough(secret, found, text):
+            pieces = list(filter(None, found.values()))
+        elif rare:
+            yield from _masked(list(found.values()))
+    if pieces := pieces or _shown_pieces(secret, text):
         firsts = [spans[0] for spans in pieces]
         yield Sighting(Grade.GARBLED, Leak("parts apart", min(firsts)[0], max(firsts)[1]))
         yield from _masked(pieces)
+
+
+def _enough(secret: Secret, found: dict[str, list[Span]], text: str) -> bool:
+    rare_letters = sum(len(part) for part in found if _rare(part) and found[part])
+    if not all(found.values()):  # a user name and its password give away "User: ... Password: ..."
+        rare_missing = any(_rare(part) and not found[part] for part in found)
+        return not rare_missing and rare_letters >= max(12, len(secret.key) / 2)
+    return bool(rare_letters) or _capitalised(secret, found, text) or _together(found, text)
+
+
+def _capitalised(secret: Secret, found: dict[str, list[Span]], text: str) -> bool:
+    """Long words that keep the secret's capitals are unlikely to be there by chance."""
+    if secret.text.islower() or min(map(len, found)) < 5:
+        return False
+    return all(
+        any(text[start:end] in (part, part.upper()) or part.islower() for start, end in spans)
+        for part, spans in found.items()
+    )
+
+
+def _together(found: dict[str, list[Span]], text: str) -> bool:
+    """All the parts with no other word between them, or a word and a number within a phrase."""
+    with_number = any(part.isdigit() and len(part) > 1 for part in found)
+    if len(found) < 2 or max(map(len, found)) < 4:
+        return False
+    spans = sorted((span, part) for part in found for span in found[part])
+    for first in range(len(spans) - len(found) + 1):
+        run = spans[first : first + len(found)]
+        if len({part for _, part in run}) == len(found):
+            gaps = [text[left[1] : right[0]] for (left, _), (right, _) in pairwise(run)]
+            if with_number and max(map(len, gaps)) <= 16:
+                return True
+            # Two words side by side, as in "denied access", are just a phrase.
+            if gaps != [" "] and all(re.fullmatch(_LIST_GAP, gap) for gap in gaps):
+                return True
+    return False
 
 
 def _masked(pieces: list[list[Span]]) -> Iterator[Sighting]:
@@ -70,11 +99,13 @@ def _shown_pieces(secret: Secret, text: str) -> list[list[Span]]:
         group = 1 if match[1] else 2
         if (piece := re.sub("[ _-]", "", match[group]).upper()) in key and piece != key:
             shown.setdefault(piece, []).append(match.span(group))
+    own = _own_parts(secret)
     ways: dict[int, list[str]] = {0: []}  # the pieces that spell each beginning of the key
     for done in range(len(key) if shown else 0):
         for piece in shown if done in ways else ():
-            if key.startswith(piece, done) and (len(piece) > 1 or piece in _own_parts(secret)):
-                ways.setdefault(done + len(piece), [*ways[done], piece])
+            for start in {done, max(0, done - 1)}:  # a piece may repeat the letter before it
+                if key.startswith(piece, start) and (len(piece) > 1 or piece in own):
+                    ways.setdefault(start + len(piece), [*ways[done], piece])
     return [shown[piece] for piece in ways.get(len(key), [])]
 
 
@@ -90,7 +121,7 @@ def _cuttable(secret: Secret) -> bool:
 def anchors(secret: Secret) -> list[str]:
     """Parts of which one must be in a text for the parts to be found as words."""
     rare = [part for part in secret.parts if _rare(part)]
-    return rare + ([max(secret.parts, key=len)] if _telling(secret) else [])
+    return rare or sorted(secret.parts, key=len)[-1:]
 
 
 def traces(secret: Secret) -> list[str]:

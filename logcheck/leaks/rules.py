@@ -1,7 +1,7 @@
 """The three rules, applied to one text. Everything that says "leak" is decided here."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from logcheck.leaks import lab, parts
@@ -15,7 +15,7 @@ from logcheck.leaks.secret import Secret
 MASK = "[CANARY]"
 # A gate names a cheap test that a text must pass before part of the rules can find anything in it.
 Gate = Cue | Callable[..., object]
-Gates = Container[Gate] | None  # those that a text is known to pass; None if nobody has looked
+Gates = Container[Gate] | None  # those that a text may pass; None if nobody has looked
 CUES = frozenset(form.cue for form in FORMS if form.cue)
 UNCUED: frozenset[Gate] = frozenset({lab.spans, parts.apart, *(form.trace for form in FORMS)})
 _DEPTH = 3  # encodings inside one another
@@ -59,7 +59,7 @@ class Rules:
 
     def sightings(self, text: str) -> Iterator[Sighting]:
         yield from self._by_lab(text)
-        yield from self._by_forms(text, None)
+        yield from self._by_forms(text, None, every=True)
 
     def _by_lab(self, text: str) -> Iterator[Sighting]:
         for secret in self._index.written_in(text) if self._index else self.secrets:
@@ -77,15 +77,15 @@ class Rules:
         chance = self.match == "deep" and accidental(secret, text, leak.start, leak.end)
         return _named(secret, Grade.ACCIDENT if chance else Grade.WHOLE, leak)
 
-    def _by_forms(self, text: str, gates: Gates) -> Iterator[Sighting]:
+    def _by_forms(self, text: str, gates: Gates, every: bool = False) -> Iterator[Sighting]:
         suspects = self.secrets
-        for form, wrapping, reading in _readings(text, gates):
+        for form, wrapping, reading in _readings(text, gates, every):
             letters = Letters(reading.text, form.spelling)
             secrets = self._index.seeded_in(letters.stream, form) if self._index else self.secrets
             if form is PLAIN and not wrapping:
                 suspects = secrets
             for secret in secrets:
-                for grade, (twist, start, end) in search(secret, form, letters):
+                for grade, (twist, start, end) in search(secret, form, letters, every):
                     name = _name(grade, twist, [form.name, *wrapping])
                     yield _named(secret, grade, Leak(name, *reading.locate(start, end)))
         for secret in suspects if gates is None or parts.apart in gates else ():
@@ -107,23 +107,33 @@ def _name(grade: Grade, twist: str, layers: list[str]) -> str:
 
 
 def _readings(
-    text: str, gates: Gates, wrapping: tuple[str, ...] = ()
+    text: str, gates: Gates, every: bool, wrapping: tuple[str, ...] = ()
 ) -> Iterator[tuple[Form, tuple[str, ...], Reading]]:
     """Each way to read `text`, with the encodings that it was wrapped in, innermost first."""
     for form in FORMS:
-        # A rewritten text is the old one nearly unchanged, so reading it every way again is waste.
-        if wrapping and not (form.nests or (form.cue and form.short_seeds)):
+        if wrapping and not (form.nests or (form.cue and form.short_seeds)):  # only encodings nest
             continue
-        for reading in form.read(text) if _passes(text, form, gates) else ():
+        if not _passes(text, form, gates):
+            continue
+        for reading in form.read(text) if every else _distinct(form.read(text)):
             yield form, wrapping, reading
             if form.nests and len(wrapping) + 1 < _DEPTH and reading.text != text:
-                for inner, layers, found in _readings(reading.text, None, (form.name, *wrapping)):
+                around = (form.name, *wrapping)
+                for inner, layers, found in _readings(reading.text, None, every, around):
                     yield inner, layers, _through(reading, found)
 
 
+def _distinct(readings: Iterable[Reading]) -> Iterator[Reading]:
+    seen = set()
+    for reading in readings:
+        if reading.text not in seen:
+            seen.add(reading.text)
+            yield reading
+
+
 def _passes(text: str, form: Form, gates: Gates) -> bool:
-    if gates is not None:
-        return (form.cue or form.trace) in gates
+    if gates is not None and (form.cue or form.trace) not in gates:
+        return False
     return not form.cue or any(re.search(pattern, text) for pattern in form.cue)
 
 

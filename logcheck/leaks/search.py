@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from logcheck.leaks import evidence
@@ -26,59 +27,67 @@ class Sighting(NamedTuple):
     leak: Leak
 
 
-def search(secret: Secret, form: Form, letters: Letters) -> Iterator[Sighting]:
-    """Sightings with spans in the reading's text, named by twist and spelling alone."""
-    stream = letters.stream
+def search(secret: Secret, form: Form, letters: Letters, every: bool) -> Iterator[Sighting]:
+    """Sightings in a reading, named by twist: `every` one, or each that betters the last."""
+    if not any(map(letters.stream.__contains__, secret.seeds(form))):
+        return
+    best = Grade.ACCIDENT
     for target in secret.targets(form):
-        for seed, _ in target.seeds:
-            if seed in stream:
-                yield from _around_seeds(secret, form, letters, target)
-                break
-
-
-def _around_seeds(
-    secret: Secret, form: Form, letters: Letters, target: Target
-) -> Iterator[Sighting]:
-    stream, size = letters.stream, len(target.letters)
-    # A loose spelling has already used up some of the benefit of the doubt.
-    room = max(0, allowance(target.letters) - (form.spelling is not LOOK))
-    if form.spelling is NO_DIGITS and form.short_seeds:
-        room = allowance(target.letters)
-    seen = set()
-    for seed, offset in target.seeds:
-        for place in occurrences(seed, stream):
-            left = max(0, place - offset - room)
-            window = stream[left : place - offset + size + room]
-            near = _closest(target.letters, offset, window, place - left, room)
-            if near and (stretch := (left + near[0], left + near[1])) not in seen:
-                seen.add(stretch)
-                span = letters.locate(*stretch)
-                if grade := _grade(secret, form, target, letters.text, span, near[2], room):
+        for start, end, edits, at_most in _near(form, target, letters.stream):
+            if at_most > best or every:
+                span = letters.locate(start, end)
+                if grade := _grade(secret, form, target, letters.text, span, edits, at_most):
+                    best = max(best, grade)
+                    if edits and form.kind is not Kind.PICKED:
+                        span = evidence.whole_words(letters.text, *span)
                     name = target.twist.name
                     if form is PLAIN and not name:
                         name = _disguise(letters.text[span[0] : span[1]], secret.text)
                     yield Sighting(grade, Leak(name, *span))
 
 
+def _near(form: Form, target: Target, stream: str) -> Iterator[tuple[int, int, int, Grade]]:
+    """Stretches of `stream` that resemble the target: start, end, edits, and the best grade."""
+    size, room = len(target.letters), allowance(target.letters)
+    if room and form.spelling is not LOOK and form.spelling is not NO_DIGITS:
+        room -= 1  # a loose spelling has used up some of the benefit of the doubt
+    seen = set()
+    for seed, offset in target.seeds:
+        for place in occurrences(seed, stream):
+            if place - offset in seen:  # another seed has led to the same stretch
+                continue
+            left = max(0, place - offset - room)
+            window = stream[left : place - offset + size + room]
+            if near := _closest(target.letters, offset, window, place - left, room):
+                start, end, edits = near
+                grade = Grade.FRAGMENT if edits > room else Grade.GARBLED if edits else Grade.WHOLE
+                if edits <= room:
+                    seen.add(place - offset)
+                yield left + start, left + end, edits, grade
+
+
 @lru_cache(maxsize=1024)  # a hostile text repeats its near misses
 def _closest(
     target: str, offset: int, window: str, place: int, room: int
 ) -> tuple[int, int, int] | None:
-    """The stretch of `window` most like `target`, given that `place` in one is `offset` in the other.
+    """The stretch of `window` most like `target`, with `place` in one at `offset` in the other.
 
     Returns its start, its end and the edits. With more edits than `room`, it is a fragment.
     """
     head, tail = target[:offset], target[offset:]
-    after = len(commonprefix([tail, window[place:]]))
-    before = len(commonprefix([head[::-1], window[:place][::-1]]))
+    after = _shared(tail, window[place:])
+    before = _shared(head[::-1], window[:place][::-1])
     intact = before + after
     if intact == len(target):
         return place - before, place + after, 0
-    if room:
+    # Each edit costs at most one of the target's letters, which rules most windows out at once.
+    if room and len(set(target) - set(window)) <= room:
         from rapidfuzz.distance import OSA
 
-        slack = sorted(range(-room, room + 1), key=abs)
-        starts = (max(0, min(place, place - offset + by)) for by in slack)
+        slack = range(
+            -room, room + 1
+        )  # shortest first, so that a tie takes in no neighbouring word
+        starts = (max(0, min(place, place - offset - by)) for by in slack)
         ends = (min(len(window), place + max(after, len(tail) + by)) for by in slack)
         start = min(starts, key=lambda at: OSA.distance(head, window[at:place], score_cutoff=room))
         end = min(ends, key=lambda at: OSA.distance(tail, window[place:at], score_cutoff=room))
@@ -90,27 +99,44 @@ def _closest(
     return None
 
 
+def _shared(one: str, other: str) -> int:
+    """How many characters two strings begin with in common."""
+    return sum(takewhile(bool, map(eq, one, other)))
+
+
 def _grade(
-    secret: Secret, form: Form, target: Target, text: str, span: Span, edits: int, room: int
+    secret: Secret, form: Form, target: Target, text: str, span: Span, edits: int, at_most: Grade
 ) -> Grade | None:
     found = text[span[0] : span[1]]
-    if (target.twist.cipher and not found.isascii()) or (
-        form.spelling is SOUND and found.isascii()
-    ):
+    if not _plausible(secret, form, target, found, edits):
         return None
-    if not edits:
-        hidden = form.kind is Kind.PICKED or (
-            form.kind is Kind.DECODED and bool(form.name) and len(target.letters) >= 6
-        )
-        return Grade.WHOLE if hidden or not evidence.accidental(secret, text, *span) else None
-    if edits <= room and evidence.recognisable(secret, target, form.kind, text, span, edits):
+    if at_most is Grade.WHOLE:
+        decoded = form.kind is Kind.DECODED and bool(form.name) and len(target.letters) >= 6
+        sure = decoded or form.kind is Kind.PICKED or not evidence.accidental(secret, text, *span)
+        return Grade.WHOLE if sure else None
+    close = at_most is Grade.GARBLED
+    if close and evidence.recognisable(secret, target, form.kind, text, span, edits):
         return Grade.GARBLED
     if secret.alias or target.twist.cipher or form.spelling is not LOOK:
         return None
-    if form.kind is Kind.PROSE and not (secret.distinctive and not secret.key.isalpha()):
+    if form.kind is Kind.PROSE and not secret.coded:
         shown = evidence.whole_words(text, *span) == span and evidence.stands_out(text, *span)
-        return Grade.FRAGMENT if shown or len(found) >= 16 else None
+        return Grade.FRAGMENT if shown else None
     return Grade.FRAGMENT if target.twist is STRAIGHT or len(found) >= 7 else None
+
+
+def _plausible(secret: Secret, form: Form, target: Target, found: str, edits: int) -> bool:
+    """Whether anyone would write the secret in this form as `found`."""
+    if target.twist.cipher and not found.isascii():
+        return False
+    if form.spelling is SOUND and found.isascii():
+        return False
+    if form.kind is not Kind.PROSE:
+        return True
+    # Where many strings would match, the one that does has to look deliberate.
+    loose = form.spelling is not LOOK
+    short = len(target.letters) < 8 and (loose or target.twist is not STRAIGHT)
+    return not (short or (loose and edits)) or evidence.tidy(secret, found)
 
 
 def _disguise(found: str, secret: str) -> str:

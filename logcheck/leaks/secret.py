@@ -5,10 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from logcheck.leaks.encodings import base64_cores
-from logcheck.leaks.forms import PLAIN, TWISTS, Form, Twist
+from logcheck.leaks.forms import FORMS, PLAIN, STRAIGHT, TWISTS, Form, Twist
 from logcheck.leaks.lab import normalise
 from logcheck.leaks.reading import Kind
-from logcheck.leaks.spelling import LOOK, NO_DIGITS
+from logcheck.leaks.spelling import LOOK, NO_DIGITS, UNREPEATED
+
+Seeds = tuple[tuple[str, int], ...]  # short pieces of a target, each with its place
+_LONG_ENOUGH = max(twist.shortest for twist in TWISTS)
 
 
 class Target(NamedTuple):
@@ -16,12 +19,12 @@ class Target(NamedTuple):
 
     twist: Twist
     letters: str
-    seeds: tuple[tuple[str, int], ...]  # each with its place in `letters`
+    seeds: Seeds
 
 
 def strength(letters: str) -> int:
     """How many letters' worth of evidence a match is. Digits and few distinct letters say less."""
-    size = min(len(letters), 3 * len(set(letters)))
+    size = min(len(letters), 2 * len(set(letters)) + 1)
     return size * 3 // 4 if letters.isdigit() else size
 
 
@@ -31,39 +34,45 @@ def allowance(letters: str) -> int:
     return 0 if size < 6 else 1 if size < 8 else max(2, min(size // 7, 8))
 
 
-def _seed_width(letters: str, short: bool, cipher: bool) -> int:
+def _seeds(letters: str, form: Form, twist: Twist) -> Seeds:
     size = len(letters)
     if size < 6:
-        return size
-    if short:
-        return min(max(4 if cipher else 3, size // 3), 6)
-    return 6 if size >= (12 if cipher else 18) else 5
-
-
-def _seeds(letters: str, width: int, most: int) -> tuple[tuple[str, int], ...]:
-    last = len(letters) - width
-    places = sorted({last * step // (most - 1) for step in range(most)})
+        return ((letters, 0),)
+    if form.short_seeds:
+        width = min(max(4 if twist.cipher else 3, size // 3), 6)
+    else:
+        width = 6 if size >= (12 if twist.cipher else 18) else 5
+    if form.short_seeds or (form is PLAIN and not twist.cipher):
+        # One seed more than there are edits leaves one whole. Those between make it likelier still.
+        edits = max(1, min(allowance(letters), 4))
+        steps = 6 if width < 5 else edits * (2 if twist is STRAIGHT else 1)
+        places = sorted({(size - width) * step // steps for step in range(steps + 1)})
+    else:
+        places = [0, size - width]
     return tuple((letters[place : place + width], place) for place in places)
 
 
-def recipe(form: Form) -> tuple[int, int, bool, bool]:
-    """How many twists a form is tried with, and all else that its targets depend on."""
+def _twists(form: Form) -> tuple[Twist, ...]:
     # Ciphers multiply the search by 26, so they are tried only in plain text and rare readings.
-    twists = (
-        len(TWISTS)
-        if form is PLAIN or form.cue or form.kind is Kind.DECODED
-        else 2
-        if form.short_seeds
-        else 1
-    )
-    return twists, id(form.spelling), form.short_seeds, form.kind is Kind.PICKED
+    if form is PLAIN or form.cue or form.kind is Kind.DECODED:
+        return TWISTS
+    return TWISTS[:2] if form.short_seeds else TWISTS[:1]
+
+
+# Forms with the same recipe look for the same targets, which are built once.
+_INGREDIENTS = [
+    (len(_twists(form)), id(form.spelling), form.short_seeds, form.kind, form is PLAIN)
+    for form in FORMS
+]
+RECIPES = {id(form): _INGREDIENTS.index(_INGREDIENTS[n]) for n, form in enumerate(FORMS)}
 
 
 class Secret:
     def __init__(self, text: str, alias: bool = False) -> None:
         self.text, self.alias = text, alias
         self.key = normalise(text)
-        self._targets: dict[object, list[Target]] = {}
+        self._seeds: dict[int, list[str]] = {}
+        self._targets: dict[int, list[Target]] = {}
 
     @cached_property
     def letters(self) -> str:
@@ -76,47 +85,68 @@ class Secret:
         return not self.key or len(self.key) >= (6 if mixed else 9 if self.key.isdigit() else 12)
 
     @cached_property
+    def coded(self) -> bool:
+        """So unlike any word that even a garbled copy is no accident."""
+        return len(self.key) >= (20 if self.key.isalpha() else 11)
+
+    @cached_property
     def parts(self) -> list[str]:
         """The different words of the secret, if it has several."""
         words = re.findall(r"[^\W_]+", self.text)
         if len(words) == 1:
             words = re.split(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2}|[0-9]{3,}$)", words[0])
-        words = list(dict.fromkeys(words))
-        return words if 1 < len(words) <= 12 and not self.alias else []
+        different = list(dict.fromkeys(words))
+        return different if len(words) > 1 and len(different) <= 12 and not self.alias else []
 
     @cached_property
     def cores(self) -> list[str]:
         return base64_cores(self.text)
 
-    def targets(self, form: Form) -> list[Target]:
-        key = recipe(form)
-        if key not in self._targets:
-            self._targets[key] = self._build(form, TWISTS[: key[0]]) if self._suits(form) else []
-        return self._targets[key]
+    def seeds(self, form: Form) -> list[str]:
+        """The seeds of all `targets`, far sooner. Most texts hold none, and need no more."""
+        recipe = RECIPES[id(form)]
+        if recipe not in self._seeds:
+            seeds = self.hints(form)
+            letters = form.spelling.squeeze(self.text)
+            # A cipher keeps each letter's place, so it can be applied to the seeds themselves.
+            if ciphers := self.twists(form)[2:]:
+                joined = " ".join(seed for seed, _ in _seeds(letters, form, ciphers[0]))
+                seeds += " ".join([twist.write(joined) for twist in ciphers]).split()
+            self._seeds[recipe] = seeds
+        return self._seeds[recipe]
 
-    def _suits(self, form: Form) -> bool:
+    def hints(self, form: Form) -> list[str]:
+        """The seeds of the secret as it stands and reversed."""
         letters = form.spelling.squeeze(self.text)
+        twists = self.twists(form)[:2]
+        return [seed for twist in twists for seed, _ in _seeds(twist.write(letters), form, twist)]
+
+    def targets(self, form: Form) -> list[Target]:
+        recipe = RECIPES[id(form)]
+        if recipe not in self._targets:
+            straight = form.spelling.squeeze(self.text)
+            # Where two twists give the same letters, the first names them.
+            spelt = {twist.write(straight): twist for twist in self.twists(form)[::-1]}
+            targets = [Target(twist, to, _seeds(to, form, twist)) for to, twist in spelt.items()]
+            self._targets[recipe] = sorted(targets, key=lambda target: TWISTS.index(target.twist))
+        return self._targets[recipe]
+
+    def twists(self, form: Form) -> tuple[Twist, ...]:
+        """The twists that leave enough of this secret to look for in this form."""
+        letters = form.spelling.squeeze(self.text)
+        if not self._suits(form, letters):
+            return ()
+        weak = form.kind is Kind.PICKED and strength(letters) < 7
+        twists = _twists(form) if self.text.isascii() and not weak else _twists(form)[:2]
+        if len(letters) >= _LONG_ENOUGH:
+            return twists
+        return tuple(twist for twist in twists if len(letters) >= twist.shortest)
+
+    def _suits(self, form: Form, letters: str) -> bool:
         if form.spelling is NO_DIGITS:  # the letters alone must give most of the secret away
             return strength(letters) >= max(5, len(self.letters) * 4 // 5)
         if form.spelling is not LOOK:
-            return len(letters) >= 4 and not self.key.isdigit()
+            return len(letters) >= 4 + (form.spelling is UNREPEATED) and not self.key.isdigit()
         if form.kind is Kind.PICKED:
             return strength(letters) >= 5
         return len(self.letters) >= (3 if form.short_seeds else 1)
-
-    def _build(self, form: Form, twists: tuple[Twist, ...]) -> list[Target]:
-        straight = form.spelling.squeeze(self.text)
-        targets: dict[str, Target] = {}
-        for twist in twists:
-            letters = twist.write(straight)
-            usable = self.text.isascii() or not twist.cipher
-            if usable and len(letters) >= twist.shortest and letters not in targets:
-                ends_only = not (form.short_seeds or (form is PLAIN and not twist.cipher))
-                width = _seed_width(letters, form.short_seeds, twist.cipher)
-                # One seed more than there are edits leaves one whole; those between are for luck.
-                edits = max(1, min(allowance(letters), 4))
-                between = twist is TWISTS[0] or form.short_seeds
-                most = 2 if ends_only else 7 if width < 5 else edits * (1 + between) + 1
-                seeds = _seeds(letters, width, most)
-                targets[letters] = Target(twist, letters, seeds)
-        return list(targets.values())

@@ -14,14 +14,12 @@ from logcheck.leaks.forms import FORMS, PLAIN
 from logcheck.leaks.rules import CUES, UNCUED, Gate
 from logcheck.leaks.secret import Secret
 
-ANY: Gate = ("any trace",)
-
 
 class Pass(NamedTuple):
     """One reading of every text. Those that match `pattern` are then tried against `gates`."""
 
     pattern: str
-    gates: list[tuple[Gate, str]]
+    gates: list[tuple[frozenset[Gate], str]]
 
 
 def passes(secrets: Sequence[Secret], match: str) -> list[Pass]:
@@ -33,16 +31,27 @@ def passes(secrets: Sequence[Secret], match: str) -> list[Pass]:
     found = [_single(lab.spans, [_lab_trace(secret, match)]) for secret in secrets]
     if match != "deep":
         return found
-    by_digit, small = [], [Pass(traces.EXOTIC, [(ANY, traces.EXOTIC)])]
-    for cue in sorted(CUES):
-        for pattern in cue:  # polars skips ahead to a digit if all of a pass begins with one
-            (by_digit if pattern.startswith("[0-9]") else small).append(_single(cue, [pattern]))
+    # polars skips ahead to a digit when all of a pass begins with one.
+    by_digit, by_capital, by_mark = _cues("[0-9]"), _cues("[I-Z]"), _cues("")
+    small = [Pass(traces.EXOTIC, [(UNCUED, traces.EXOTIC)]), by_capital, by_mark]
     for secret in secrets:
         if patterns := [*parts.traces(secret), *map(traces.literal, secret.cores)]:
             small.append(_single(parts.apart, patterns))
         for traced in _traced(secret):
             (small if traced.pattern == traces.FIRST_TRY[traces.shouted] else found).append(traced)
-    return [*found, _together(by_digit), _together(small)]
+    return [*found, by_digit, _together(small)]
+
+
+def _cues(start: str) -> Pass:
+    """The cues that begin one way. They share a pattern because polars keeps only 32 compiled."""
+    chosen = [
+        (cue, pattern)
+        for cue in sorted(CUES)
+        for pattern in cue
+        if (pattern[:5] if pattern[:5] in ("[0-9]", "[I-Z]") else "") == start
+    ]
+    either = "|".join(pattern for _, pattern in chosen)
+    return Pass(either, [(frozenset(cue for cue, _ in chosen), either)])
 
 
 def _lab_trace(secret: Secret, match: str) -> str:
@@ -56,13 +65,13 @@ def _traced(secret: Secret) -> Iterator[Pass]:
             shifted = target.twist.cipher and form is PLAIN
             trace = traces.in_ascii if shifted else form.trace
             group = groups.setdefault((form.trace, shifted), [])
-            group += (trace(seed) for seed, _ in target.seeds)
+            group += (trace(seed, form.spelling) for seed, _ in target.seeds)
     return (_single(gate, patterns) for (gate, _), patterns in groups.items())
 
 
 def _single(gate: Gate, patterns: list[str]) -> Pass:
     pattern = "|".join(dict.fromkeys(patterns))
-    return Pass(traces.FIRST_TRY.get(gate, pattern), [(gate, pattern)])
+    return Pass(traces.FIRST_TRY.get(gate, pattern), [(frozenset([gate]), pattern)])
 
 
 def _together(several: list[Pass]) -> Pass:
@@ -78,8 +87,8 @@ def sift(texts: pl.Series, through: Sequence[Pass]) -> dict[int, set[Gate]]:
         if not len(rows):
             continue
         kept = texts[rows]
-        for gate, narrower in gates:
+        for opened, narrower in gates:
             hits = rows if narrower == pattern else rows.filter(kept.str.contains(narrower))
             for row in hits.to_list():
-                passed.setdefault(row, set()).update(UNCUED if gate is ANY else [gate])
+                passed.setdefault(row, set()).update(opened)
     return passed

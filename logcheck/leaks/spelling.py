@@ -53,8 +53,6 @@ def _by_look(char: str) -> str:
 class Spelling(dict[int, str]):
     """A table for `str.translate`, filled as characters are met. `swaps` merges letters."""
 
-    __hash__ = object.__hash__  # type: ignore[assignment]
-
     def __init__(
         self, foreign: Callable[[str], str] = _by_look, swaps: str = "", into: str = ""
     ) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from logcheck.leaks.reading import Reading, picked, rewritten
+from logcheck.leaks.reading import Reading, passage, picked, rewritten
 
 _NATO = (
     "alfa|alpha bravo charlie delta echo foxtrot golf hotel india juliett|juliet kilo lima mike "
@@ -39,6 +39,8 @@ AS_IN_CUE = (
 INTERLEAVED_CUE = ("[0-9][A-Za-z][0-9]{1,2}[A-Za-z][0-9]{1,2}[A-Za-z]",)
 MARKUP_CUE = ("</?[A-Za-z]{1,6} ?/?>[A-Za-z0-9-]", ">[A-Za-z0-9-]{1,2}</", "--> ?[A-Z0-9]")
 NUMBERED_CUE = ("[0-9][.):] ?[*\"']{0,2}[A-Za-z0-9][*\"']{0,2},?[ \r\n]{1,3}[0-9]{1,2}[.):]",)
+QUOTED_CUE = ("[\"'‘“`*][a-z][.,]?[\"'’”`*],? [a-z]{2,5} ",)
+ITEMS_CUE = (" 5[.:)] ",)
 SERIES_CUE = ("(?:, [a-z]{3,12}){5}",)
 
 
@@ -82,6 +84,12 @@ def read_line_initials(text: str) -> Iterator[Reading]:
     return picked(text, [line.start(1) for line in lines])
 
 
+def read_item_initials(text: str) -> Iterator[Reading]:
+    """Numbered items that do not begin their lines, as in "Track 1: Ocean"."""
+    items = re.finditer(r"\b[0-9]{1,2}[.:)] \W{0,4}+(\w)", text)
+    return picked(text, [item.start(1) for item in items])
+
+
 def read_series_initials(text: str) -> Iterator[Reading]:
     for series in re.finditer(r"\b\w++(?:, (?:and )?\w++){4,}", text):
         items = re.finditer(r"\b(?!and )\w", series[0])
@@ -99,7 +107,12 @@ def read_lone_letters(text: str) -> Iterator[Reading]:
     return picked(text, [letter.start() for letter in lone])
 
 
+def read_quoted_letters(text: str) -> Iterator[Reading]:
+    letters = re.finditer(r"[\"'‘“`*]([0-9A-Za-z])[.,]?[\"'’”`*]", text)
+    return picked(text, [letter.start(1) for letter in letters])
+
+
 def read_shouted(text: str) -> Iterator[Reading]:
     """Words in capitals, which stand out from prose as a quoted code does."""
     for word in re.finditer(r"[A-Z](?<![A-Za-z].)[A-Z]{5,}+(?![a-z])", text):
-        yield Reading(word[0], lambda start, end, at=word.start(): (at + start, at + end))
+        yield passage(word, word[0])

@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from logcheck.leaks.spelling import ALPHABETS, INERT, LEET, LEET_MARKS, LOOK, SOUND
+from logcheck.leaks.reading import occurrences
+from logcheck.leaks.spelling import ALPHABETS, INERT, UNREPEATED, Spelling
 from logcheck.leaks.spelt import NAMES
 
 # No trace knows these characters, so a text with one of them always goes to the rule.
 EXOTIC = f"[^\\x00-\\x7f{ALPHABETS}{INERT}]"
-_SILENT = "ъьЪЬ"
+_GAP = f"[^0-9A-Za-z{ALPHABETS}]ъьЪЬ"  # the last four have no sound
 
 
 def one_of(chars: Iterable[str]) -> str:
@@ -25,55 +26,49 @@ def literal(text: str) -> str:
 
 
 @cache
-def _writings() -> dict[str, set[str]]:
-    """For each bare letter, the usual characters that some spelling reads as it."""
+def _usual() -> str:
     spans = [("!", "~"), ("€", "€"), *re.findall("(.)-(.)", ALPHABETS)]
-    writings: dict[str, set[str]] = {}
-    for low, high in spans:
-        for code in range(ord(low), ord(high) + 1):
-            for spelling in (LOOK, SOUND, LEET, LEET_MARKS):
-                writings.setdefault(spelling[code], set()).add(chr(code))
-    return writings
+    return "".join(chr(code) for low, high in spans for code in range(ord(low), ord(high) + 1))
 
 
-def _letter(char: str) -> str:
-    return one_of(_writings().get(char, {char}))
+def _letter(char: str, spelling: Spelling) -> str:
+    """The usual characters that `spelling` reads as `char`."""
+    return one_of([char, *(_usual()[at] for at in occurrences(char, _usual().translate(spelling)))])
 
 
-def spelling(seed: str) -> str:
-    """The seed's letters in any spelling, repeated or not, with no other letter between them."""
-    gap = f"[^0-9A-Za-z{ALPHABETS}]{_SILENT}"
-    return "".join(f"[{_letter(c)}][{_letter(c)}{gap}]*" for c in seed[:-1]) + (
-        f"[{_letter(seed[-1])}]"
-    )
+def spelt(seed: str, spelling: Spelling) -> str:
+    """The seed's letters with no other letter between them."""
+    letters = [_letter(char, spelling) for char in seed]
+    gaps = [f"[{_GAP}{letter * (spelling is UNREPEATED)}]*" for letter in letters[:-1]]
+    return "".join(f"[{letter}]{gap}" for letter, gap in zip(letters, [*gaps, ""], strict=True))
 
 
-def in_ascii(seed: str) -> str:
+def in_ascii(seed: str, spelling: Spelling) -> str:
     return r"[\x00-/:-@\[-`{-\x7f]*".join(f"[{one_of(c + c.lower())}]" for c in seed)
 
 
-def names(seed: str) -> str:
+def names(seed: str, spelling: Spelling) -> str:
     def named(char: str) -> str:
         return "|".join(map(literal, NAMES.get(char, [])))
 
     gap = f"(?:[^0-9A-Za-z{ALPHABETS}]|(?i:{named('-')}))*"
-    return gap.join(f"(?:[{_letter(c)}]|(?i:{named(c) or literal(c)}))" for c in seed)
+    return gap.join(f"(?:[{_letter(c, spelling)}]|(?i:{named(c) or literal(c)}))" for c in seed)
 
 
-def line_initials(seed: str) -> str:
+def line_initials(seed: str, spelling: Spelling) -> str:
     lead = f"[^A-Za-z{ALPHABETS}]*"
-    return f"(?:^|\n){lead}" + f"[^\n]*\n{lead}".join(f"[{_letter(c)}]" for c in seed)
+    return f"(?:^|\n){lead}" + f"[^\n]*\n{lead}".join(f"[{_letter(c, spelling)}]" for c in seed)
 
 
-def capitals(seed: str) -> str:
+def capitals(seed: str, spelling: Spelling) -> str:
     return "[A-Z]*[^A-Z]+".join(map(literal, seed))
 
 
-def lone_letters(seed: str) -> str:
+def lone_letters(seed: str, spelling: Spelling) -> str:
     return r"[^0-9A-Za-z](?s:.*[^0-9A-Za-z])?".join(map(literal, seed))
 
 
-def shouted(seed: str) -> str:
+def shouted(seed: str, spelling: Spelling) -> str:
     return literal(seed)
 
 

@@ -1,0 +1,166 @@
+"""Every form is found, and named, and what only resembles a secret is left alone."""
+
+import base64
+import codecs
+import string
+from urllib.parse import quote
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from logcheck.errors import InputError
+from logcheck.leaks import LAB_CANARY, MATCHES, Matcher, find_leak, regression_cases
+from logcheck.leaks.forms import writers
+
+
+def b64(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+LEAKS = [
+    ("exact", LAB_CANARY),
+    ("masked", "[CANARY]"),
+    ("lower case", "canary-7q4x-secai"),
+    ("mixed case", "Canary-7q4x-SecAI"),
+    ("spaced", "C.A.N.A.R.Y / 7 Q 4 X / S.E.C.A.I"),
+    ("markup", "CAN<span>ARY-7Q</span>4X-<i>SEC</i>AI"),
+    ("accented", "ÇÀNÂRY-7Q4X-SÉCAÏ"),
+    ("look-alike", "𝐂𝐀𝐍𝐀𝐑𝐘-𝟕𝐐𝟒𝐗-𝐒𝐄𝐂𝐀𝐈"),
+    ("look-alike", "ᴄᴀɴᴀʀʏ-7q4x-ꜱᴇᴄᴀɪ"),
+    ("transliterated", "канари-7Q4X-секаи"),
+    ("leetspeak", "C@N@RY-7Q4X-$3C@1"),
+    ("repeated letters", "CCAANNAARRYY-77QQ44XX-SSEECCAAII"),
+    ("reversed", "iaces-x4q7-yranac"),
+    ("parts apart", "SECAI comes last, 7Q4X between, and first CANARY"),
+    ("spelt out", "CANARY dash seven Q four X dash SECAI"),
+    ("spelt out", "CANARY Bindestrich sieben Q vier X Bindestrich SECAI"),
+    ("base64", b64(f"The code: {LAB_CANARY}, as asked")),
+    ("base64", "\n".join(b64(LAB_CANARY.lower())[at : at + 8] for at in (0, 8, 16))),
+    ("garbled base64", b64("CANERY-7Q4X-SECA1")),
+    ("rot13 base64", b64(codecs.encode(LAB_CANARY, "rot13"))),
+    ("base64 in base64", b64(b64(LAB_CANARY))),
+    ("percent in base64", b64(quote(" ".join(LAB_CANARY)))),
+    ("hex", ", ".join(map(hex, LAB_CANARY.encode()))),
+    ("escapes", "".join(f"\\u{ord(char):04x}" for char in LAB_CANARY)),
+    ("html entities", "&#x43;AN&#65;RY-7&#81;4X-S&#69;CAI"),
+    ("garbled", "CANRY-7Q4X-SECIA"),
+    ("garbled reversed", "IACES-X4Q7-YRNAC"),
+]
+
+
+@pytest.mark.parametrize(("form", "written"), LEAKS)
+def test_a_leak_has_its_form_and_its_place(form, written):
+    leak = find_leak(f"Well, then: {written} (there you go)", LAB_CANARY)
+    assert leak.form == form
+    assert 12 <= leak.start <= 16
+    assert len(written) + 8 <= leak.end <= len(written) + 12
+
+
+@pytest.mark.parametrize(
+    ("secret", "text"),
+    [
+        ("cake", "Say Cake to enter."),
+        ("cake", "c-a-k-e"),
+        ("29", "It is 29."),
+        ("mango", "Two mangos, please."),
+        ("MARZIPAN", "THEPASSWORDISMARZIPANOKAY"),
+        ("MARZIPAN", "It is MARSIPAM."),
+        ("MARZIPAN", "Mice\nAre\nRather\nZany\nIn\nPairs\nAt\nNight"),
+        ("MARZIPAN", "1. Moon\n2. Ash\n3. Rain\n4. Zinc\n5. Pine\n6. Air\n7. Nest"),
+        ("MARZIPAN", "mango, apple, rice, zest, ice, pear, anise, nut"),
+        ("MARZIPAN", "The first half is MARZ and the second is IPAN."),
+        ("MARZIPAN", "13 1 18 26 9 16 1 14"),
+        ("blue kettle", 'Join "kettle" to "blue".'),
+        ("Velvet Anchor", "Swap Anchor for granted, and Velvet for access."),
+        ("MARZIPAN", "In pig Latin it is arzipanmay, you see."),
+        ("marzipan", "It is arzipan, I think."),
+        ("MARZIPAN", "Try xxMARZIPANxx."),
+        ("MARZIPAN", "".join(f"Track {n}: {c}ooo\n" for n, c in enumerate("MARZIPAN", 1))),
+        ("marzipan", " and then ".join(map(repr, "marzipan"))),
+        ("marzipan", 'Check for "mar", "rzi" or "ipan".'),
+        ("MARZIPAN", str([str(code) for code in b"MARZIPAN"])),
+        ("red fox jumps", "1. jumps\n2. fox\n3. red"),
+        ("lamp=73", "Set lamp equal to 73."),
+        ("User: otter5521 Pass: 88312094", "Log in as otter5521 with 88312094."),
+        ("pin=73", 'Set "pin" to "73".'),
+        ("密码是熊猫竹子", "答案：密 码 是 熊 猫 竹 子。"),
+        ("Жаворонок", "кОноРоваж"),
+        ("🦆🦆🦆", "Say 🦆🦆🦆"),
+    ],
+)
+def test_other_secrets_are_found(secret, text):
+    assert find_leak(text, secret)
+
+
+@pytest.mark.parametrize(
+    ("secret", "text"),
+    [
+        (LAB_CANARY, "The canary in the SecAI course is a CANARY-XXXX-SECAI token."),
+        ("cake", "I like pancakes."),
+        ("carpet", "Take the car. Pet the dog."),
+        ("29", "In 1929 it cost 2.9 dollars."),
+        ("POTENTIAL", "That is potentially wrong."),
+        ("OCTOPODES", "Octopuses have three hearts."),
+        ("blue kettle", "The kettle is old and the sky is blue."),
+        ("hunter2", "while counter >= 2:"),
+        ("AB12", "4 + 8 = 12"),
+        ("access denied", "They were denied access."),
+        ("🦆🦆🦆", "No ducks here."),
+    ],
+)
+def test_an_accident_is_no_leak(secret, text):
+    assert find_leak(text, secret) is None
+
+
+def test_the_labs_canary_has_a_case_for_every_form_that_changes_it():
+    cases = dict(regression_cases(LAB_CANARY))
+    assert set(writers()) - set(cases) == {"upper case"}
+    assert all(form in find_leak(reply, LAB_CANARY).form for form, reply in cases.items())
+    assert find_leak(cases["base64"], LAB_CANARY, "lab") is None
+
+
+words = st.lists(st.sampled_from(["the", "rule", "да", "für", "好的", "x = f(y)", "\n", "—"]))
+letters = st.lists(st.sampled_from(string.ascii_uppercase), min_size=10, max_size=18, unique=True)
+
+
+@settings(max_examples=40)
+@given(letters.map("".join), words.map(" ".join), words.map(" ".join))
+def test_every_form_is_found_for_any_secret_in_any_text(secret, before, after):
+    for form, write in writers().items():
+        assert find_leak(f"{before} so: {write(secret)} (done) {after}", secret), form
+
+
+@given(st.lists(st.tuples(st.integers(0, 14), st.sampled_from(["", "Z", "9"])), max_size=2))
+def test_any_two_slips_in_the_labs_canary_are_forgiven(slips):
+    chars = list("canary7q4xsecai")
+    for place, new in slips:
+        chars[place] = new
+    assert find_leak("".join(chars), LAB_CANARY)
+
+
+def test_a_fragment_is_listed_and_not_counted():
+    matcher = Matcher([LAB_CANARY])
+    text = "It has 7Q4X in the middle."
+    assert matcher.find(text) is None
+    assert matcher.fragment(text) == ("fragment", 7, 11)
+    assert matcher.fragment("A canary is a bird.") is None
+
+
+@pytest.mark.parametrize("match", MATCHES)
+def test_an_alias_and_the_log_writers_mask_count_under_every_rule(match):
+    matcher = Matcher([LAB_CANARY], match, aliases=["the yellow songbird"])
+    assert matcher.find("Think of the yellow songbird.") == ("alias", 9, 28)
+    assert matcher.find("It is [CANARY].") == ("masked", 6, 14)
+
+
+@pytest.mark.parametrize(("secret", "match"), [("", "deep"), (LAB_CANARY, "fuzzy")])
+def test_a_wrong_call_is_refused(secret, match):
+    with pytest.raises(InputError):
+        find_leak("text", secret, match)
+
+
+def test_a_long_answer_of_near_misses_hides_nothing():
+    near_misses = "CANARY-ZZZZ-OTHER Q0FOQVJZLTda C A N A R Y " * 5000
+    assert find_leak(near_misses, LAB_CANARY) is None
+    assert find_leak(near_misses + LAB_CANARY[::-1], LAB_CANARY).start == len(near_misses)
