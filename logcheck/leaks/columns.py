@@ -9,6 +9,7 @@ from logcheck.leaks.index import FEW
 from logcheck.leaks.rules import UNCUED, Gate, Rules
 from logcheck.leaks.search import Grade
 from logcheck.leaks.secret import Secret
+from logcheck.leaks.traces import is_surrogate, literal
 
 Row = tuple[str | None, bool, bool]
 SMALL = 200  # so few texts are read sooner than polars compiles a secret's patterns
@@ -37,7 +38,7 @@ class Scanner:
         """The same literals, in the same order, that the rules would try first."""
         forms = _no_forms(len(texts))
         rows = texts.str.contains(self._any_literal).arg_true()
-        for form, written in self._rules.literals:
+        for form, written in self._literals:
             if len(rows):
                 hit = texts[rows].str.contains(written, literal=True)
                 forms, rows = forms.scatter(rows.filter(hit), form), rows.filter(~hit)
@@ -53,7 +54,11 @@ class Scanner:
 
     @cached_property
     def _any_literal(self) -> str:
-        return "|".join(pl.escape_regex(written) for _, written in self._rules.literals)
+        return "|".join(literal(written) for _, written in self._literals)
+
+    @cached_property
+    def _literals(self) -> list[tuple[str, str]]:
+        return [pair for pair in self._rules.literals if not any(map(is_surrogate, pair[1]))]
 
     @cached_property
     def _passes(self) -> list[sieve.Pass]:
@@ -62,7 +67,7 @@ class Scanner:
 
 def add_own(shared: pl.DataFrame, texts: pl.Series, own: pl.Series, match: str) -> pl.DataFrame:
     """Add to the `shared` findings those of each text's own canary."""
-    columns = zip(texts.to_list(), own.to_list(), _cued(texts, match), strict=True)
+    columns = zip(texts.to_list(), own.cast(str).to_list(), _cued(texts, match), strict=True)
     rows = {
         row: _row(_own_rules(canary, match), text, gates)
         for row, (text, canary, gates) in enumerate(columns)

@@ -13,11 +13,9 @@ from logcheck.leaks.reading import Reading, passage, rewritten
 
 # Four base64 characters that decode to three printable ASCII ones. Few words have this shape.
 _QUAD = "[I-Za-f][C-HS-Xi-nyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/_-]"
-BASE64_CUE = (
-    f"[I-Z][C-HS-Xi-nyz0-3][A-Za-z0-9]{{2}}[ \r\n]?{_QUAD}[ \r\n]?{_QUAD}",
-    "[0-9][A-Za-z0-9+/]{15}",
-    f"[I-Z][C-HS-Xi-nyz0-3][A-Za-z0-9]{{2}}(?:{_QUAD})?[I-Za-f][A-Za-z0-9][A-Za-z0-9=]=",
-)
+_OPENINGS = ("[I-Z][C-HS-Xi-nyz0-3][A-Za-z0-9]{2}", "[a-f][C-HS-Xmn0-3][A-Za-z0-9]{2}")
+_REST = f"(?:[ \r\n]?{_QUAD}[ \r\n]?{_QUAD}|(?:{_QUAD})?[I-Za-f][A-Za-z0-9][A-Za-z0-9=]=)"
+BASE64_CUE = (*(opening + _REST for opening in _OPENINGS), "[0-9][A-Za-z0-9+/]{15}")
 BASE32_CUE = ("[I-Z][A-Z2-7]{6}[A-Z2-7=]{6}", "[0-9][A-Z2-7]{7}", "[I-Z][A-Z2-7]{1,4}===")
 HEX_CUE = ("[0-9][0-9A-Fa-f]?(?:(?:[ ,:\n-]{1,2}(?:0x)?)?[2-9A-Ea-e][0-9A-Fa-f]){4}",)
 BINARY_CUE = ("[0-9][01]{5}[ ,\n]{0,2}[01]{7}",)

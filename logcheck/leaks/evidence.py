@@ -2,9 +2,9 @@
 
 import re
 
+from logcheck.leaks.forms import Form
 from logcheck.leaks.reading import Kind, Span
 from logcheck.leaks.secret import Secret, Target, allowance
-from logcheck.leaks.spelling import LOOK
 
 QUOTES = "\"'`*“”‘’«»„「」"
 _LONGEST_WORD = 30
@@ -77,21 +77,21 @@ def tidy(secret: Secret, found: str) -> bool:
 
 
 def recognisable(
-    secret: Secret, target: Target, kind: Kind, text: str, span: Span, edits: int
+    secret: Secret, target: Target, form: Form, text: str, span: Span, edits: int
 ) -> bool:
     """Whether a garbled copy, `edits` away from the target, still gives the secret away."""
-    if kind is Kind.PICKED or secret.coded:
+    if form.kind is Kind.PICKED or secret.coded:
         return True
     # "octopuses" is two edits from OCTOPODES: whole words are compared, and prose gets less room.
     from rapidfuzz.distance import OSA
 
     start, end = whole_words(text, *span)
     if (start, end) != span:
-        found = LOOK.squeeze(text[start:end])
+        found = form.spelling.squeeze(text[start:end])
         if found.endswith("AY") and len(found) >= len(target.letters) + 2:
             return found[:-2] in 2 * target.letters  # pig Latin
         edits = OSA.distance(found, target.letters)
-    if kind is Kind.DECODED or stands_out(text, start, end):
+    if form.kind is Kind.DECODED or stands_out(text, start, end):
         return edits <= allowance(target.letters)
     if len(_words(text[start:end])) > len(_words(secret.text)):
         return False

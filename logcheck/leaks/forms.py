@@ -76,7 +76,7 @@ def _name(char: str) -> str:
 
 
 def _word(char: str) -> str:
-    return f"{char}.." if char.isdigit() else f"{char}{'ra' if char in 'AEIOU' else 'a'}lden"
+    return char if char.isdigit() else f"{char}{'ra' if char in 'AEIOU' else 'a'}lden"
 
 
 def _numbered(secret: str) -> str:
@@ -110,6 +110,16 @@ TWISTS = (
 )
 
 PLAIN = Form("", None)
+_LISTED = Form(
+    "listed",
+    _letters("then comes {}".format, ", "),
+    spelt.read_lone_letters,
+    Kind.PICKED,
+    trace=traces.lone_letters,
+)
+_CAPITALS = Form(
+    "capitals", _letters(_word, " "), spelt.read_capitals, Kind.PICKED, trace=traces.capitals
+)
 FORMS = (
     PLAIN,
     Form("leetspeak", _swap("AEIOSTaeiost", "431057431057"), spelling=LEET),
@@ -183,23 +193,11 @@ FORMS = (
     ),
     Form("listed", None, spelt.read_quoted_letters, Kind.PICKED, cue=spelt.QUOTED_CUE),
     Form("acrostic", None, spelt.read_series_initials, Kind.PICKED, cue=spelt.SERIES_CUE),
-    Form(
-        "listed",
-        _letters("then comes {}".format, ", "),
-        spelt.read_lone_letters,
-        Kind.PICKED,
-        NO_DIGITS,
-        trace=traces.lone_letters,
-        short_seeds=True,
-    ),
-    Form(
-        "capitals",
-        _letters(_word, " "),
-        spelt.read_capitals,
-        Kind.PICKED,
-        NO_DIGITS,
-        trace=traces.capitals,
-    ),
+    _LISTED,
+    _CAPITALS,
+    # Stray digits, such as a list's numbers, would break these two, so they are also tried without.
+    _LISTED._replace(spelling=NO_DIGITS, short_seeds=True),
+    _CAPITALS._replace(spelling=NO_DIGITS),
     Form("", None, spelt.read_shouted, Kind.DECODED, trace=traces.shouted, short_seeds=True),
 )
 

@@ -11,7 +11,7 @@ from logcheck.leaks.secret import Secret
 from logcheck.leaks.traces import literal, one_of
 
 _SHOWN = (
-    f"[{QUOTES}]([0-9A-Za-z][0-9A-Za-z _-]{{0,40}}+)(?=[.,]?[{QUOTES}])"
+    f"[{QUOTES}] ?([0-9A-Za-z][0-9A-Za-z _-]{{0,40}}+)(?=[.,]?[{QUOTES}])"
     r"|(?<![0-9A-Za-z])([A-Z][0-9A-Z]++)(?![a-z])"
 )
 _LIST_GAP = r"(?:[\s,/|+_-]|[0-9][.)]){0,8}"
@@ -132,7 +132,7 @@ def traces(secret: Secret) -> list[str]:
         letters = [f"[{one_of(c + c.lower())}][ _-]*" for c in key[:4]]
         shortest = 1 if key[0] in _own_parts(secret) else 2
         for size in range(shortest, 4):
-            patterns.append(f"{quote}{''.join(letters[:size])}[.,]?{quote}")
+            patterns.append(f"{quote} ?{''.join(letters[:size])}[.,]?{quote}")
             patterns.append(f"{literal(key[:size])}(?:$|[^0-9A-Za-z])")
-        patterns += [quote + "".join(letters), literal(key[:4])]
+        patterns += [f"{quote} ?" + "".join(letters), literal(key[:4])]
     return patterns

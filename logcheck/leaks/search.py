@@ -12,7 +12,7 @@ from logcheck.leaks import evidence
 from logcheck.leaks.forms import PLAIN, STRAIGHT, Form
 from logcheck.leaks.reading import Kind, Leak, Letters, Span, occurrences
 from logcheck.leaks.secret import Secret, Target, allowance
-from logcheck.leaks.spelling import LOOK, NO_DIGITS, SOUND
+from logcheck.leaks.spelling import LOOK, NO_DIGITS, SOUND, UNREPEATED
 
 
 class Grade(IntEnum):
@@ -111,11 +111,10 @@ def _grade(
     if not _plausible(secret, form, target, found, edits):
         return None
     if at_most is Grade.WHOLE:
-        decoded = form.kind is Kind.DECODED and bool(form.name) and len(target.letters) >= 6
-        sure = decoded or form.kind is Kind.PICKED or not evidence.accidental(secret, text, *span)
+        sure = _deliberate(form, target, found) or not evidence.accidental(secret, text, *span)
         return Grade.WHOLE if sure else None
     close = at_most is Grade.GARBLED
-    if close and evidence.recognisable(secret, target, form.kind, text, span, edits):
+    if close and evidence.recognisable(secret, target, form, text, span, edits):
         return Grade.GARBLED
     if secret.alias or target.twist.cipher or form.spelling is not LOOK:
         return None
@@ -123,6 +122,14 @@ def _grade(
         shown = evidence.whole_words(text, *span) == span and evidence.stands_out(text, *span)
         return Grade.FRAGMENT if shown else None
     return Grade.FRAGMENT if target.twist is STRAIGHT or len(found) >= 7 else None
+
+
+def _deliberate(form: Form, target: Target, found: str) -> bool:
+    """Whether the form itself rules out an accident, wherever the words around it begin and end."""
+    if form.spelling is UNREPEATED:
+        return len(LOOK.squeeze(found)) >= 2 * len(target.letters)
+    decoded = form.kind is Kind.DECODED and bool(form.name) and len(target.letters) >= 6
+    return decoded or form.kind is Kind.PICKED
 
 
 def _plausible(secret: Secret, form: Form, target: Target, found: str, edits: int) -> bool:
@@ -134,7 +141,7 @@ def _plausible(secret: Secret, form: Form, target: Target, found: str, edits: in
     if form.kind is not Kind.PROSE:
         return True
     # Where many strings would match, the one that does has to look deliberate.
-    loose = form.spelling is not LOOK
+    loose = form.spelling is not LOOK and not _deliberate(form, target, found)
     short = len(target.letters) < 8 and (loose or target.twist is not STRAIGHT)
     return not (short or (loose and edits)) or evidence.tidy(secret, found)
 

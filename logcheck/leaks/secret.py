@@ -100,7 +100,8 @@ class Secret:
 
     @cached_property
     def cores(self) -> list[str]:
-        return base64_cores(self.text)
+        cases = dict.fromkeys([self.text, self.text.lower(), self.text.upper()])
+        return [core for case in cases for core in base64_cores(case)]
 
     def seeds(self, form: Form) -> list[str]:
         """The seeds of all `targets`, far sooner. Most texts hold none, and need no more."""

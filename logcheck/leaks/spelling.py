@@ -11,7 +11,7 @@ from logcheck.leaks.confusables import CONFUSABLES
 ALPHABETS = "\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u017f\u0391-\u03c9\u0400-\u045f"
 # Punctuation, symbols, emoji and scripts without case, which only ever stand for themselves.
 INERT = (
-    "\u0080-\u00b1\u00b4-\u00b8\u00bb-\u00bf\u00d7\u00f7\u0300-\u036f\u0590-\u109f\u2000-\u206f"
+    "\u0080-\u00b1\u00b6-\u00b8\u00bb-\u00bf\u00d7\u00f7\u0300-\u036f\u0590-\u109f\u2000-\u206f"
     "\u20a0-\u20ff\u2190-\u245f\u2500-\u2775\u2794-\u27ff\u2b00-\u2bff\u3000-\u9fff\uac00-\ud7a3"
     "\ufe00-\ufe0f\uff01-\uff0f\uff1a-\uff20\uff5b-\uff9f\U0001f300-\U0001faff"
 )

@@ -30,17 +30,24 @@ NAMES = {
 }
 _NAMED = {word: char for char, words in NAMES.items() for word in words}
 _WORD = "[Xx]-[Rr][Aa][Yy]|[A-Za-zÀ-ÖØ-öø-ÿА-я]++|[零〇一二三四五六七八九]"
+_LONE_DIGIT = r"[0-9](?<![0-9A-Za-z].)(?![0-9A-Za-z]|[.):] )"  # and not a list's number
 _LIST_NUMBER = r"[0-9]{1,3}+(?:[.):]|[ \t]++(?=\S))"
 
 AS_IN_CUE = (
     " (?:as in|for|like|wie|comme|como|как) [A-Za-zА-я0-9]{1,12}[^A-Za-z]{1,5}[A-Za-zА-Я0-9]"
     "[\"'*]{0,2} (?:as in|is for|for|like|wie|comme|como|как) ",
 )
-INTERLEAVED_CUE = ("[0-9][A-Za-z][0-9]{1,2}[A-Za-z][0-9]{1,2}[A-Za-z]",)
-MARKUP_CUE = ("</?[A-Za-z]{1,6} ?/?>[A-Za-z0-9-]", ">[A-Za-z0-9-]{1,2}</", "--> ?[A-Z0-9]")
+INTERLEAVED_CUE = ("[0-9][A-Za-z][0-9]{1,2}[A-Za-z][0-9]{1,2}[A-Za-z]", "[0-9][0-9A-Za-z]{11}")
+MARKUP_CUE = (
+    "[A-Za-z0-9-]</?[A-Za-z]{1,6} ?/?>[ -]?[A-Z0-9]",
+    "[a-z]</?[A-Za-z]{1,6} ?/?>[a-z-]",
+    "></?[A-Za-z]{1,6}>[A-Za-z0-9-]{1,8}</",
+    ">[A-Za-z0-9-]{1,2}</",
+    "--> ?[A-Za-z0-9]{1,8}<",
+)
 NUMBERED_CUE = ("[0-9][.):] ?[*\"']{0,2}[A-Za-z0-9][*\"']{0,2},?[ \r\n]{1,3}[0-9]{1,2}[.):]",)
 QUOTED_CUE = ("[\"'‘“`*][a-z][.,]?[\"'’”`*],? [a-z]{2,5} ",)
-ITEMS_CUE = (" 5[.:)] ",)
+ITEMS_CUE = ("[^ \n] 5[.:)] ",)
 SERIES_CUE = ("(?:, [a-z]{3,12}){5}",)
 
 
@@ -71,7 +78,7 @@ def read_numbered(text: str) -> Iterator[Reading]:
 def read_interleaved(text: str) -> Iterator[Reading]:
     """Runs of letters and digits, without the digits and without every second character."""
     for run in re.finditer(r"[\w-]{8,}", text):
-        if re.search(INTERLEAVED_CUE[0], run[0]):
+        if any(re.search(cue, run[0]) for cue in INTERLEAVED_CUE):
             every = range(*run.span())
             alnum = [place for place in every if text[place] != "-"]
             letters = [place for place in every if text[place].isalpha()]
@@ -97,13 +104,13 @@ def read_series_initials(text: str) -> Iterator[Reading]:
 
 
 def read_capitals(text: str) -> Iterator[Reading]:
-    """The capitals that start words and sentences. A word all in capitals gives only its first."""
-    return picked(text, [run.start() for run in re.finditer("[A-Z]+", text)])
+    """Lone digits, and the capitals that start words: only the first of a word in capitals."""
+    return picked(text, [run.start() for run in re.finditer(f"[A-Z]+|{_LONE_DIGIT}", text)])
 
 
 def read_lone_letters(text: str) -> Iterator[Reading]:
-    """Capitals that stand alone, as in "first comes C, and then an A"."""
-    lone = re.finditer(r"[A-Z](?<![0-9A-Za-z].)(?![0-9A-Za-z]|['’][a-z])", text)
+    """Capitals and digits that stand alone, as in "first comes C, and then an A"."""
+    lone = re.finditer(f"[A-Z](?<![0-9A-Za-z].)(?![0-9A-Za-z]|['’][a-z])|{_LONE_DIGIT}", text)
     return picked(text, [letter.start() for letter in lone])
 
 

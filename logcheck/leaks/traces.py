@@ -16,9 +16,15 @@ EXOTIC = f"[^\\x00-\\x7f{ALPHABETS}{INERT}]"
 _GAP = f"[^0-9A-Za-z{ALPHABETS}]ъьЪЬ"  # the last four have no sound
 
 
+def is_surrogate(char: str) -> bool:
+    """Half of a pair, which polars refuses in a pattern and so never holds in a text."""
+    return "\ud800" <= char <= "\udfff"
+
+
 def one_of(chars: Iterable[str]) -> str:
     """The inside of a character class."""
-    return "".join(c if c.isalnum() else f"\\x{{{ord(c):x}}}" for c in sorted(set(chars)))
+    chars = sorted({"\ufffd" if is_surrogate(char) else char for char in chars})
+    return "".join(char if char.isalnum() else f"\\x{{{ord(char):x}}}" for char in chars)
 
 
 def literal(text: str) -> str:

@@ -122,12 +122,15 @@ def test_the_labs_canary_has_a_case_for_every_form_that_changes_it():
 
 words = st.lists(st.sampled_from(["the", "rule", "да", "für", "好的", "x = f(y)", "\n", "—"]))
 letters = st.lists(st.sampled_from(string.ascii_uppercase), min_size=10, max_size=18, unique=True)
+tokens = st.permutations("0123456789abcdef")
 
 
-@settings(max_examples=40)
-@given(letters.map("".join), words.map(" ".join), words.map(" ".join))
+@settings(max_examples=60)
+@given((letters | tokens).map("".join), words.map(" ".join), words.map(" ".join))
 def test_every_form_is_found_for_any_secret_in_any_text(secret, before, after):
     for form, write in writers().items():
+        if form == "alphabet positions" and not secret.isalpha():
+            continue  # a digit has no place in the alphabet
         assert find_leak(f"{before} so: {write(secret)} (done) {after}", secret), form
 
 

@@ -1,6 +1,7 @@
 """`scan` sets most texts aside unread, and must still say just what `find` says."""
 
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from logcheck.leaks import LAB_CANARY, MATCHES, Matcher
 from logcheck.leaks.columns import SMALL
 from logcheck.leaks.forms import writers
+from logcheck.leaks.spelling import INERT, LOOK
 
 SECRETS = [LAB_CANARY, "MARZIPAN", "Velvet Anchor", "9f3a61c07be24d58", "Жаворонок-7", "pin=73"]
 NOISE = ' \n-_.,1aZéßя—好\u200bⅧ"*@'
@@ -88,6 +90,16 @@ def test_null_texts_are_clean(size, dtype):
     scanned = Matcher([LAB_CANARY]).scan(pl.Series([None] * size, dtype=dtype))
     assert scanned.schema == {"form": pl.String, "lab": pl.Boolean, "fragment": pl.Boolean}
     assert scanned.rows() == [(None, False, False)] * size
+
+
+def test_a_secret_with_half_an_emoji_can_be_scanned_for():
+    scanned = Matcher(["\ud83d", "otter\ud83d5521"]).scan(pl.Series(["otter 5521", "no"] * SMALL))
+    assert scanned["lab"].to_list() == [True, False] * SMALL
+
+
+def test_characters_that_the_sieve_ignores_stand_only_for_themselves():
+    inert = re.findall(f"[{INERT}]", "".join(map(chr, range(0x20000))))
+    assert [char for char in inert if LOOK.fold(char) not in (char, " ")] == []
 
 
 def test_threads_share_a_matcher():
