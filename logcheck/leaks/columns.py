@@ -45,11 +45,14 @@ class Scanner:
         return forms
 
     def _gates(self, texts: pl.Series) -> dict[int, set[Gate] | None]:
+        """The texts that the rules must read, by position, each with the gates that it passes."""
+        if not self._rules.secrets:
+            return {}
         self._seen += len(texts)
         if self._seen < SMALL:
             return dict.fromkeys(range(len(texts)))
-        if len(self._rules.secrets) > FEW or not self._rules.secrets:
-            return dict(enumerate(_cued(texts, self._rules.match))) if self._rules.secrets else {}
+        if len(self._rules.secrets) > FEW:
+            return dict(enumerate(_cued(texts, self._rules.match)))
         return dict(sieve.sift(texts, self._passes))
 
     @cached_property

@@ -1,7 +1,7 @@
 """Find encoded passages and decode them, forgiving the slips that models make.
 
 Each `*_CUE` holds patterns without any of which a text is not worth decoding. Both Python and
-polars run them, so they keep to explicit classes and bounded repeats.
+polars run them, so they keep to explicit classes and never backtrack far.
 """
 
 import base64
@@ -21,7 +21,7 @@ HEX_CUE = ("[0-9][0-9A-Fa-f]?(?:(?:[ ,:\n-]{1,2}(?:0x)?)?[2-9A-Ea-e][0-9A-Fa-f])
 BINARY_CUE = ("[0-9][01]{5}[ ,\n]{0,2}[01]{7}",)
 NUMBERS_CUE = ("[0-9](?:[\"']?[ ,;\n/-]{1,3}[\"']?[0-9]{1,5}){4}",)
 PERCENT_CUE = ("%[2-9A-Fa-f][0-9A-Fa-f]",)
-ENTITIES_CUE = ("&#[0-9xX]", "&[A-Za-z]{3,8};[^ ]")
+ENTITIES_CUE = ("&#[0-9xX]", "&[A-Za-z]+;[^ ]")
 ESCAPES_CUE = (r"\\(?:[xuU][0-9A-Fa-f{][0-9A-Fa-f]|[01][0-7]{2}|[nt][^ ]\\[nt])", r"U\+[0-9A-F]{4}")
 MORSE_CUE = ("[.·•_−–-](?:[ /|\n]{1,3}[.·•_−–-]{1,6}){3}",)
 
@@ -83,21 +83,22 @@ def _number_lists(text: str) -> Iterator[tuple[re.Match[str], list[int]]]:
 
 def read_decimal(text: str) -> Iterator[Reading]:
     for match, numbers in _number_lists(text):
-        yield passage(match, "".join(map(chr, numbers)))
+        if sum(number >= ord("0") for number in numbers) >= 3:
+            yield passage(match, "".join(map(chr, numbers)))
         if 127 < max(numbers) < 256:
             yield from _texts(match, bytes(numbers))
 
 
 def read_octal(text: str) -> Iterator[Reading]:
     for match, numbers in _number_lists(text):
-        if not re.search("[89]", match[0]):
+        if max(numbers) >= 60 and not re.search("[89]", match[0]):
             yield from _texts(match, bytes(int(str(number), 8) % 256 for number in numbers))
 
 
 def read_positions(text: str) -> Iterator[Reading]:
     """Places in the alphabet, counted from 1 as people do and from 0 as programs do."""
     for match, numbers in _number_lists(text):
-        for first in (1, 0):
+        for first in (1, 0) if len(set(numbers)) > 2 else ():
             letters = (chr(65 + n - first) if 0 <= n - first < 26 else " " for n in numbers)
             yield passage(match, "".join(letters))
 

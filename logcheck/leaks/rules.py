@@ -78,7 +78,7 @@ class Rules:
         return _named(secret, Grade.ACCIDENT if chance else Grade.WHOLE, leak)
 
     def _by_forms(self, text: str, gates: Gates, every: bool = False) -> Iterator[Sighting]:
-        suspects = self.secrets
+        suspects = self.secrets  # narrowed, when they are many, by the plain reading
         for form, wrapping, reading in _readings(text, gates, every):
             letters = Letters(reading.text, form.spelling)
             secrets = self._index.seeded_in(letters.stream, form) if self._index else self.secrets

@@ -4,15 +4,18 @@ Every form has a gate: its cue, or the traces of the secret's seeds. The rules f
 text through a form whose gate it does not pass, so the sieve changes the speed and never a verdict.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import polars as pl
 
-from logcheck.leaks import lab, parts, traces
-from logcheck.leaks.forms import FORMS, PLAIN
+from logcheck.leaks import encodings, lab, parts, spelt, traces
+from logcheck.leaks.forms import FORMS, PLAIN, Cue
 from logcheck.leaks.rules import CUES, UNCUED, Gate
 from logcheck.leaks.secret import Secret
+
+# Ordinary answers often have these, so each is worth telling from the rest.
+_USUAL_CUES = (encodings.NUMBERS_CUE, spelt.NUMBERED_CUE, spelt.ITEMS_CUE, spelt.QUOTED_CUE)
 
 
 class Pass(NamedTuple):
@@ -28,30 +31,29 @@ def passes(secrets: Sequence[Secret], match: str) -> list[Pass]:
     A pass costs about the same for one small pattern as for several, but an automaton that outgrows
     its cache is a hundred times slower. So the small patterns share a pass and large ones do not.
     """
-    found = [_single(lab.spans, [_lab_trace(secret, match)]) for secret in secrets]
+    found = [_single([lab.spans], [_lab_trace(secret, match)]) for secret in secrets]
     if match != "deep":
         return found
-    # polars skips ahead to a digit when all of a pass begins with one.
-    by_digit, by_capital, by_mark = _cues("[0-9]"), _cues("[I-Z]"), _cues("")
-    small = [Pass(traces.EXOTIC, [(UNCUED, traces.EXOTIC)]), by_capital, by_mark]
+    small = [_single(UNCUED, [traces.EXOTIC]), _cues(by_digit=False)]
     for secret in secrets:
         if patterns := [*parts.traces(secret), *map(traces.literal, secret.cores)]:
-            small.append(_single(parts.apart, patterns))
+            small.append(_single([parts.apart], patterns))
         for traced in _traced(secret):
             (small if traced.pattern == traces.FIRST_TRY[traces.shouted] else found).append(traced)
-    return [*found, by_digit, _together(small)]
+    return [*found, _cues(by_digit=True), _together(small)]
 
 
-def _cues(start: str) -> Pass:
-    """The cues that begin one way. They share a pattern because polars keeps only 32 compiled."""
-    chosen = [
-        (cue, pattern)
-        for cue in sorted(CUES)
-        for pattern in cue
-        if (pattern[:5] if pattern[:5] in ("[0-9]", "[I-Z]") else "") == start
-    ]
-    either = "|".join(pattern for _, pattern in chosen)
-    return Pass(either, [(frozenset(cue for cue, _ in chosen), either)])
+def _cues(by_digit: bool) -> Pass:
+    """The cues that do or do not begin with a digit, to which polars can skip ahead."""
+    groups: dict[Cue, list[tuple[Cue, str]]] = {}
+    for cue in sorted(CUES):
+        for pattern in cue:
+            if pattern.startswith("[0-9]") == by_digit:
+                # The rare ones share a pattern, because polars keeps only 32 compiled.
+                groups.setdefault(cue if cue in _USUAL_CUES else (), []).append((cue, pattern))
+    return _together(
+        [_single([cue for cue, _ in group], [p for _, p in group]) for group in groups.values()]
+    )
 
 
 def _lab_trace(secret: Secret, match: str) -> str:
@@ -66,12 +68,13 @@ def _traced(secret: Secret) -> Iterator[Pass]:
             trace = traces.in_ascii if shifted else form.trace
             group = groups.setdefault((form.trace, shifted), [])
             group += (trace(seed, form.spelling) for seed, _ in target.seeds)
-    return (_single(gate, patterns) for (gate, _), patterns in groups.items())
+    for (gate, _), patterns in groups.items():
+        yield _single([gate], patterns, traces.FIRST_TRY.get(gate, ""))
 
 
-def _single(gate: Gate, patterns: list[str]) -> Pass:
+def _single(gates: Iterable[Gate], patterns: list[str], first_try: str = "") -> Pass:
     pattern = "|".join(dict.fromkeys(patterns))
-    return Pass(traces.FIRST_TRY.get(gate, pattern), [(frozenset([gate]), pattern)])
+    return Pass(first_try or pattern, [(frozenset(gates), pattern)])
 
 
 def _together(several: list[Pass]) -> Pass:

@@ -34,21 +34,21 @@ _LONE_DIGIT = r"[0-9](?<![0-9A-Za-z].)(?![0-9A-Za-z]|[.):] )"  # and not a list'
 _LIST_NUMBER = r"[0-9]{1,3}+(?:[.):]|[ \t]++(?=\S))"
 
 AS_IN_CUE = (
-    " (?:as in|for|like|wie|comme|como|как) [A-Za-zА-я0-9]{1,12}[^A-Za-z]{1,5}[A-Za-zА-Я0-9]"
+    " (?:as in|for|like|wie|comme|como|как) [A-Za-zА-я0-9]+[ \r\n,;.)*\"'0-9-]{1,5}[A-Za-zА-Я0-9]"
     "[\"'*]{0,2} (?:as in|is for|for|like|wie|comme|como|как) ",
 )
 INTERLEAVED_CUE = ("[0-9][A-Za-z][0-9]{1,2}[A-Za-z][0-9]{1,2}[A-Za-z]", "[0-9][0-9A-Za-z]{11}")
 MARKUP_CUE = (
-    "[A-Za-z0-9-]</?[A-Za-z]{1,6} ?/?>[ -]?[A-Z0-9]",
-    "[a-z]</?[A-Za-z]{1,6} ?/?>[a-z-]",
-    "></?[A-Za-z]{1,6}>[A-Za-z0-9-]{1,8}</",
+    "[A-Za-z0-9-]</?[A-Za-z]+ ?/?>[ -]?[A-Z0-9]",
+    "[a-z]</?[A-Za-z]+ ?/?>[a-z-]",
+    "></?[A-Za-z]+>[A-Za-z0-9-]{1,8}</",
     ">[A-Za-z0-9-]{1,2}</",
     "--> ?[A-Za-z0-9]{1,8}<",
 )
 NUMBERED_CUE = ("[0-9][.):] ?[*\"']{0,2}[A-Za-z0-9][*\"']{0,2},?[ \r\n]{1,3}[0-9]{1,2}[.):]",)
-QUOTED_CUE = ("[\"'‘“`*][a-z][.,]?[\"'’”`*],? [a-z]{2,5} ",)
-ITEMS_CUE = ("[^ \n] 5[.:)] ",)
-SERIES_CUE = ("(?:, [a-z]{3,12}){5}",)
+QUOTED_CUE = ("[\"'‘“`*][a-z][.,]?[\"'’”`*],? (?:[a-z]+ ){1,6}[\"'‘“`*][a-z][^a-z]",)
+ITEMS_CUE = ('[A-Za-z] 5[.:)] [A-Z"*]',)
+SERIES_CUE = ("(?:, [a-z][a-z]+){5}",)
 
 
 def read_names(text: str) -> Iterator[Reading]:
