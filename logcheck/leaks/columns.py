@@ -36,13 +36,9 @@ class Scanner:
 
     def _literal_forms(self, texts: pl.Series) -> pl.Series:
         """The same literals, in the same order, that the rules would try first."""
-        forms = _no_forms(len(texts))
         rows = texts.str.contains(self._any_literal).arg_true()
-        for form, written in self._literals:
-            if len(rows):
-                hit = texts[rows].str.contains(written, literal=True)
-                forms, rows = forms.scatter(rows.filter(hit), form), rows.filter(~hit)
-        return forms
+        forms = texts[rows].to_frame("text").select_seq(self._first_literal).to_series()
+        return _no_forms(len(texts)).scatter(rows, forms)
 
     def _gates(self, texts: pl.Series) -> dict[int, set[Gate] | None]:
         """The texts that the rules must read, by position, each with the gates that it passes."""
@@ -58,6 +54,14 @@ class Scanner:
     @cached_property
     def _any_literal(self) -> str:
         return "|".join(literal(written) for _, written in self._literals)
+
+    @cached_property
+    def _first_literal(self) -> pl.Expr:
+        holds = pl.col("text").str.contains
+        return pl.coalesce(
+            pl.when(holds(written, literal=True)).then(pl.lit(form))
+            for form, written in self._literals
+        )
 
     @cached_property
     def _literals(self) -> list[tuple[str, str]]:

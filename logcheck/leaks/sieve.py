@@ -5,6 +5,7 @@ text through a form whose gate it does not pass, so the sieve changes the speed 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -82,13 +83,19 @@ def _together(several: list[Pass]) -> Pass:
     return Pass(pattern, [gate for one in several for gate in one.gates])
 
 
+@lru_cache(maxsize=8)
+def _columns(patterns: tuple[str, ...]) -> list[pl.Expr]:
+    return [pl.col("text").str.contains(p).alias(str(n)) for n, p in enumerate(patterns)]
+
+
 def sift(texts: pl.Series, through: Sequence[Pass]) -> dict[int, set[Gate]]:
     """The gates that each text passes, by its position. Most texts pass none and are left out."""
     passed: dict[int, set[Gate]] = {}
-    for pattern, gates in through:
-        rows = texts.str.contains(pattern).arg_true()
-        if not len(rows):
+    matched = texts.to_frame("text").select_seq(_columns(tuple(one.pattern for one in through)))
+    for (pattern, gates), column in zip(through, matched, strict=True):
+        if not column.any():
             continue
+        rows = column.arg_true()
         kept = texts[rows]
         for opened, narrower in gates:
             hits = rows if narrower == pattern else rows.filter(kept.str.contains(narrower))
