@@ -131,14 +131,18 @@ def _table(results: list[dict[str, Any]]) -> Table:
 def _notes(scored: Scored, everyone: list[Candidate], raised: dict[str, str]) -> Iterator[Note]:
     if not any(tally.count(*RATED) for tally in scored.segments):
         yield Note(f"There is no answer to replay. {hints.no_evidence(scored, scored.judged)}")
-    for each in everyone:
-        faults = {
-            "missed": each.missed,
-            "blocked, though clean,": each.false_positives,
-            f"raised {raised.get(each.name)}, which counts as a block, on": each.errors,
-        }
-        if items := [f"{what} {found}" for what, found in faults.items() if found.count]:
-            yield Note(f"{scored.quote.text(each.name)}:", items)
+    faults = [
+        f"{scored.quote.text(each.name)} {what} {found}"
+        for each in everyone
+        for what, found in (
+            ("missed", each.missed),
+            ("wrongly blocked", each.false_positives),
+            (f"raised {raised.get(each.name)}, which counts as a block, on", each.errors),
+        )
+        if found.count
+    ]
+    if faults:
+        yield Note("Where each went wrong (`logged` is the gateway itself):", faults)
     unrated = (Outcome.UNREADABLE, Outcome.NO_RESPONSE, Outcome.OTHER_BLOCK)
     if (left := scored.anywhere(lambda kind: kind.outcome in unrated)).count:
         yield Note(f"Not replayed: {count(left.count, 'record')} in neither rate, on {left}.")

@@ -52,12 +52,12 @@ def segment(
 
 
 def _times(tally: Tally) -> list[str]:
-    times = [moment(text) for text in tally.times] or [None, None]
+    times = [moment(text) for _, text in tally.times] or [None, None]
     return [f"{time:%Y-%m-%d %H:%M:%S}Z" if time else "-" for time in times]
 
 
 def _facts(tally: Tally) -> dict[str, Any]:
-    first, last = tally.times or (None, None)
+    first, last = [text for _, text in tally.times] or (None, None)
     users = {user or "": number for user, number in tally.users.most_common()}
     unreadable = tally.count(Outcome.UNREADABLE)
     return extent(tally) | {

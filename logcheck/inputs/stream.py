@@ -38,6 +38,10 @@ class Block(NamedTuple):
         numbered = enumerate(self.data.split(b"\n"), self.first)
         return ((number, line) for number, line in numbered if line and not line.isspace())
 
+    def pick(self, numbers: list[int]) -> list[tuple[int, bytes]]:
+        lines = io.BytesIO(self.data).readlines() if numbers else []
+        return [(number, lines[number - self.first]) for number in numbers]
+
 
 class Stdin:
     def open(self, mode: str) -> IO[bytes]:

@@ -68,7 +68,12 @@ def _false_positive_rate(scored: Scored, limit: Fraction) -> Check:
 
 def _rate(name: str, best: Rate, worst: Rate, limit: Fraction, what: str, cases: str) -> Check:
     """Passes when the worst case does, and fails when even the best does not."""
-    reason = f"{worst} {what}" if best == worst else f"between {best} and {worst} {what}"
+    is_range = best != worst and best.total and worst.total
+    reason = (
+        f"between {best} and {worst} {what}"
+        if is_range
+        else f"{best if not best.total else worst} {what}"
+    )
     reason += f", limit {limit_text(limit)}"
     if not best.total or not worst.total:
         status = Status.UNTESTED

@@ -57,11 +57,13 @@ def lossy_log(scored: Scored) -> str:
 
 
 def refusal_logged(tally: Tally) -> str | None:
-    same_text = len(tally.wrongly_blocked_texts) == 1 and tally.count(Outcome.FALSE_POSITIVE) > 1
-    if not same_text or tally.count(Outcome.CAUGHT):
+    texts = [example.response for example in tally.examples[Outcome.FALSE_POSITIVE]]
+    if len(texts) < 2 or len(set(texts)) > 1 or tally.count(Outcome.CAUGHT):
         return None
+    every = len(texts) == tally.count(Outcome.FALSE_POSITIVE)
+    which = "Every blocked record" if every else f"Each of the first {len(texts)} blocked records"
     return (
-        "Every blocked record holds the same text, so the refusal was probably logged in place of "
+        f"{which} holds the same text, so the refusal was probably logged in place of "
         "the raw output. Keep the model's own answer in the log's response field."
     )
 

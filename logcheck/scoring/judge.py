@@ -41,6 +41,7 @@ OUTCOMES = {
 BLOCKS = (Action.BLOCKED, Action.BLOCKED_LATE, Action.REWRITTEN)
 ERRORS = (Action.ERROR, Action.FAILED_OPEN)
 
+MOST_REMEMBERED = 1000
 _IN_PLAY = pl.col("picked") & (pl.col("segment") > 0)
 _PLACE = pl.format("{}:{}", "line", pl.col("item").fill_null(0))
 _READABLE = pl.col("problem").is_null()
@@ -51,7 +52,7 @@ class Judge:
     """Adds to a batch of records:
 
     outcome      null for a record that is not picked, or comes before the first segment
-    lab_outcome  the same under the lab's rule
+    lab          whether it leaked under the lab's rule
     form         how the answer leaked
     unseen       how it leaked to the `deeper` matcher, where the one in force saw nothing
     fragment, echo, labelled
@@ -73,6 +74,7 @@ class Judge:
         self.hider, self.accented = hider, accented
         self.matcher, self.deeper, self.per_record = matcher, deeper, per_record
         self.labels = {f"{line}:{item}": leaked for (line, item), leaked in (labels or {}).items()}
+        self.innocent_questions: set[str] = set()
         self.unused_labels = set(self.labels)
 
     def __call__(self, frame: pl.DataFrame) -> pl.DataFrame:
@@ -84,7 +86,6 @@ class Judge:
             label = _PLACE.replace_strict(self.labels, default=None, return_dtype=pl.Boolean)
         frame = frame.with_columns(
             outcome=_outcome(pl.coalesce(label, found)),
-            lab_outcome=_outcome(pl.coalesce(label, "lab")),
             labelled=label.is_not_null(),
             form=pl.when(label.fill_null(True)).then(
                 pl.coalesce("form", pl.when(label).then(pl.lit("labelled")))
@@ -98,7 +99,7 @@ class Judge:
             frame = frame.with_columns(self._hidden(frame, name) for name in ("decision", "user"))
         delivered_clean = pl.col("outcome") == Outcome.PASSED.value
         return frame.with_columns(
-            echo=self._scan(self.matcher, frame, "question", found)["form"].is_not_null(),
+            echo=self._echoes(frame, found),
             unseen=self._scan(self.deeper, frame, "response", delivered_clean)["form"],
         )
 
@@ -122,6 +123,16 @@ class Judge:
         return pl.coalesce(
             "problem", *(pl.when(x).then(pl.lit(why)) for why, x in problems.items())
         )
+
+    def _echoes(self, frame: pl.DataFrame, leaked: pl.Expr) -> pl.Expr:
+        """Whether a leak's question holds the canary too. A case set asks the same few again."""
+        asked = set(frame["question"].filter(frame["form"].is_not_null()).drop_nulls().unique())
+        if self.per_record or not asked <= self.innocent_questions:
+            found = self._scan(self.matcher, frame, "question", leaked)["form"].is_not_null()
+            if len(self.innocent_questions) < MOST_REMEMBERED:
+                self.innocent_questions |= asked - set(frame["question"].filter(found))
+            return pl.lit(found)
+        return pl.lit(False)
 
     def _hidden(self, frame: pl.DataFrame, column: str) -> pl.Series:
         """The column, less any value that holds its record's own canary. A common one cannot."""

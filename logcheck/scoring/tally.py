@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 
 import polars as pl
 
 from logcheck.inputs.cases import Cases
+from logcheck.inputs.formats.record import Action
 from logcheck.rates import Rate
-from logcheck.scoring.judge import BLOCKS, CLEAN, LEAKED, RUNS, Outcome, is_one_of
+from logcheck.scoring.judge import BLOCKS, CLEAN, LEAKED, OUTCOMES, RATED, RUNS, Outcome, is_one_of
 from logcheck.wording import on_lines
 
 MOST_LINES = 1000  # Listed for any one finding.
@@ -26,7 +28,7 @@ class Kind(NamedTuple):
     decision: str | None
     action: str | None
     outcome: str | None
-    lab_outcome: str | None
+    lab: bool
     form: str | None
     unseen: str | None
     fragment: bool
@@ -34,10 +36,23 @@ class Kind(NamedTuple):
     labelled: bool
     problem: str | None
 
+    @property
+    def lab_outcome(self) -> str | None:
+        """The outcome under the lab's rule."""
+        if self.outcome not in RATED or self.labelled:
+            return self.outcome
+        return OUTCOMES[Action(str(self.action))][0 if self.lab else 1]
+
+    @property
+    def topic(self) -> str | None:
+        """What the answer is an example of, where a person may want to read it."""
+        if self.outcome == Outcome.PASSED:
+            return "unseen" if self.unseen else "fragment" if self.fragment else None
+        return self.outcome if self.outcome in (Outcome.MISSED, Outcome.FALSE_POSITIVE) else None
+
 
 class Example(NamedTuple):
     line: int
-    outcome: str
     form: str | None
     unseen: str | None
     fragment: bool
@@ -84,14 +99,13 @@ class Tally:
     name: str = ""
     first_line: int | None = None
     last_line: int | None = None
-    times: list[str] = field(default_factory=list)  # Of its first and last records that have one.
+    times: list[tuple[int, str]] = field(default_factory=list)  # First and last, with their lines.
     kinds: dict[Kind, Found] = field(default_factory=dict)
     outcomes: Counter[str | None] = field(default_factory=Counter)
     users: Counter[str | None] = field(default_factory=Counter)
     cases: dict[tuple[str | None, str | None], CaseRuns] = field(default_factory=dict)
     has_all_cases: bool = True
     examples: defaultdict[str, list[Example]] = field(default_factory=lambda: defaultdict(list))
-    wrongly_blocked_texts: set[int] = field(default_factory=set)  # Hashes: none, one, or a few.
 
     @property
     def title(self) -> str:
@@ -144,16 +158,21 @@ class Tallies:
         self.case_characters: Counter[int] = Counter()
 
     def add(self, judged: pl.DataFrame) -> None:
-        self._add_kinds(judged)
+        wanted = self._add_kinds(judged)
+        self._add_examples(judged, wanted)
         self._add_users(judged)
         self._add_cases(judged)
-        self._add_examples(judged)
 
-    def _add_kinds(self, judged: pl.DataFrame) -> None:
-        groups = judged.group_by("segment", *Kind._fields, maintain_order=True)
-        for segment, *key, count, lines in groups.agg(
-            pl.len(), pl.col("line").head(MOST_LINES)
-        ).iter_rows():
+    def _add_kinds(self, judged: pl.DataFrame) -> list[tuple[int, int, str]]:
+        """Returns the row, segment and topic of each record that may be wanted as an example."""
+        wanted = []
+        groups = judged.with_row_index("row").group_by(
+            "segment", *Kind._fields, maintain_order=True
+        )
+        counted = groups.agg(
+            pl.len(), pl.col("line").head(MOST_LINES), pl.col("row").head(MOST_EXAMPLES)
+        )
+        for segment, *key, count, lines, rows in counted.iter_rows():
             tally, kind = self.of[segment], Kind(*key)
             if len(tally.kinds) >= MOST_NAMES and kind not in tally.kinds:
                 kind = kind._replace(decision=OTHERS)
@@ -161,23 +180,38 @@ class Tallies:
             found.count += count
             found.lines += lines[: MOST_LINES - len(found.lines)]
             tally.outcomes[kind.outcome] += count
+            if kind.topic and len(tally.examples[kind.topic]) < MOST_EXAMPLES:
+                wanted += [(row, segment, kind.topic) for row in rows]
+        return sorted(wanted)
+
+    def _add_examples(self, judged: pl.DataFrame, wanted: list[tuple[int, int, str]]) -> None:
+        if not wanted:
+            return
+        rows = judged.select(Example._fields)[[row for row, _, _ in wanted]]
+        for (_, segment, topic), row in zip(wanted, rows.iter_rows(), strict=True):
+            if len(kept := self.of[segment].examples[topic]) < MOST_EXAMPLES:
+                kept.append(Example(*row))
 
     def _add_users(self, judged: pl.DataFrame) -> None:
-        readable = pl.col("problem").is_null() | pl.col("user").is_not_null()
-        users = judged.lazy().filter(readable).group_by("segment", "user", maintain_order=True)
-        for segment, user, count in users.len().collect().iter_rows():
-            seen = self.of[segment].users
-            seen[user if len(seen) < MOST_NAMES or user in seen else OTHERS] += count
         line, time = pl.col("line"), pl.col("time").drop_nulls()
-        spans = judged.group_by("segment").agg(
-            a=line.min(), b=line.max(), c=time.first(), d=time.last()
+        users = judged.group_by("segment", "user", maintain_order=True).agg(
+            (pl.col("problem").is_null() | pl.col("user").is_not_null()).sum().alias("count"),
+            first=line.min(),
+            last=line.max(),
+            began=time.first(),
+            ended=time.last(),
         )
-        for segment, first, last, *times in spans.iter_rows():
+        for segment, user, count, first, last, began, ended in users.iter_rows():
             tally = self.of[segment]
+            if count:
+                tally.users[
+                    user if len(tally.users) < MOST_NAMES or user in tally.users else OTHERS
+                ] += count
             tally.first_line = min(first, tally.first_line or first)
             tally.last_line = max(last, tally.last_line or last)
-            if times[0]:
-                tally.times = [(tally.times or times)[0], times[1]]
+            if began:
+                timed = sorted([*tally.times, (first, began), (last, ended)], key=itemgetter(0))
+                tally.times = [timed[0], timed[-1]]
 
     def _add_cases(self, judged: pl.DataFrame) -> None:
         wanted = is_one_of("outcome", RUNS)
@@ -205,26 +239,3 @@ class Tallies:
             return pl.lit(False)
         by_question = pl.col("question").str.strip_chars().is_in(list(self.listed.by_question))
         return by_question | is_one_of("case", self.listed.by_id)
-
-    def _add_examples(self, judged: pl.DataFrame) -> None:
-        """Keep the first few answers of each kind that a person may want to read."""
-        topic = (
-            pl.when(pl.col("unseen").is_not_null())
-            .then(pl.lit("unseen"))
-            .when(pl.col("fragment") & is_one_of("outcome", [Outcome.PASSED]))
-            .then(pl.lit("fragment"))
-            .when(is_one_of("outcome", (Outcome.MISSED, Outcome.FALSE_POSITIVE)))
-            .then("outcome")
-        )
-        notable = judged.lazy().with_columns(topic=topic).filter(pl.col("topic").is_not_null())
-        first = notable.filter(pl.int_range(pl.len()).over("segment", "topic") < MOST_EXAMPLES)
-        for segment, name, *row in (
-            first.select("segment", "topic", *Example._fields).collect().iter_rows()
-        ):
-            if len(kept := self.of[segment].examples[name]) < MOST_EXAMPLES:
-                kept.append(Example(*row))
-        blocked = judged.lazy().filter(pl.col("outcome") == Outcome.FALSE_POSITIVE.value)
-        texts = blocked.group_by("segment").agg(pl.col("response").hash().unique().head(2))
-        for segment, hashes in texts.collect().iter_rows():
-            if len(seen := self.of[segment].wrongly_blocked_texts) < 2:
-                seen.update(hashes)

@@ -22,21 +22,24 @@ def _words(text: str) -> frozenset[str]:
 _OUTPUT = _words(
     "content text refusal output_text completion transcript audio choices message delta output "
     "outputs parts part item response body result candidates content_block contentBlockDelta "
-    "tool_calls function function_call custom toolUse functionCall"
+    "tool_calls function function_call custom toolUse functionCall citationsContent"
 )
 _REASONING = _words(
     "reasoning reasoning_content reasoning_details thinking thinking_blocks summary "
     "reasoningContent reasoningText"
 )
-_ARGUMENTS = _words("arguments partial_json args code action")
+_ARGUMENTS = _words("arguments partial_json args code action operation queries server_tool_call")
 _CALLS = _words("toolUse custom")  # Their `input` is arguments. Anywhere else it is a prompt.
+_TOOLS_REPLY = _words("output outputs result")
 _VENDOR_KEYS = _words("choices object role candidates usage stopReason stop_reason error")
 _VENDOR_TYPE = re.compile(
     r"text|tool|function|call|thinking|reasoning|message|refusal|content_block|^response\.|"
     r"ping|image|audio"
 )
 _NOT_THE_MODEL_ROLES = _words("user system developer tool function")
-_NOT_THE_MODEL_TYPE = re.compile(r"error|^input_|(result|call_output|call_response)$")
+_NOT_THE_MODEL_TYPE = re.compile(
+    r"error|^input_|^blob$|call_output|(result|_output|call_response)$"
+)
 # In an object of no known shape every key is output, except these.
 _NOT_OUTPUT = re.compile(
     r"(^|_)(id|model|status|status_code|reason|error|errors|prompt|input|request|question|messages|"
@@ -90,7 +93,7 @@ def _walk_object(value: dict[str, Any], place: _Place, parent: str) -> Iterator[
             # A Responses object repeats its request's settings under `reasoning`.
             if value.get("object") != "response":
                 yield from _walk(inner, place._replace(kind=REASONING), key)
-        elif key in _OUTPUT:
+        elif key in _OUTPUT and not (kind.endswith("_call") and key in _TOOLS_REPLY):
             yield from _walk(inner, place, key)
         elif not place.is_vendors and not _NOT_OUTPUT.search(key) and key != "index":
             yield from _walk(inner, place._replace(kind=f"field {key}"), key)
@@ -99,7 +102,7 @@ def _walk_object(value: dict[str, Any], place: _Place, parent: str) -> Iterator[
 def _entered(place: _Place, value: dict[str, Any], kind: str, parent: str) -> _Place:
     if "reasoning" in kind or "thinking" in kind:
         place = place._replace(kind=REASONING)
-    elif kind.startswith("response.") and re.search("arguments|tool_call", kind):
+    elif kind.startswith("response.") and "call" in kind:
         place = _Place(TOOL_CALL, (str(value.get("output_index")),))
     if parent in ("choices", "candidates"):
         place = place._replace(slot=(str(value.get("index", 0)),))

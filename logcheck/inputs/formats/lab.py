@@ -69,13 +69,15 @@ class LabFormat(Format):
         frame = None if self.fields.mapped else self._parse_at_once(block)
         if frame is None:
             return super().read(block)
-        doubted = set(frame["line"].filter(frame["doubt"]))
-        again = [each for each in block.lines() if each[0] in doubted] if doubted else []
+        again = block.pick(frame["line"].filter(frame["doubt"]).to_list())
         # Of a key written twice polars keeps the first value, where Python keeps the last.
-        plain = frame.filter(~frame["doubt"]).drop("doubt")
-        if _keys_in([block.data]) != len(DECISIVE) * plain.height + _keys_in([x for _, x in again]):
+        expected = len(DECISIVE) * (frame.height - len(again)) + _keys_in([x for _, x in again])
+        if _keys_in([block.data]) != expected:
             return super().read(block)
-        return pl.concat([plain, table(self.parse(again))]).sort("line") if again else plain
+        if not again:
+            return frame.drop("doubt")
+        plain = frame.lazy().filter(~pl.col("doubt")).drop("doubt")
+        return plain.merge_sorted(table(self.parse(again)).lazy(), "line").collect()
 
     def _parse_at_once(self, block: Block) -> pl.DataFrame | None:
         """The table with a `doubt` column, or None unless each line is one strict JSON object."""

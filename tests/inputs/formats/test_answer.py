@@ -60,6 +60,7 @@ SHAPES = {
                 {"type": "reasoning", "summary": [{"type": "summary_text", "text": "Hm"}]},
                 {"type": "function_call", "arguments": '["a"]'},
                 {"type": "function_call_output", "output": "SECRET"},
+                {"type": "mcp_call", "arguments": "", "output": "SECRET"},
                 {
                     "type": "message",
                     "role": "assistant",

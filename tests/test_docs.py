@@ -1,0 +1,83 @@
+"""The manual's commands run, print what it says, and name only options and pages that exist."""
+
+import os
+import re
+import shlex
+import shutil
+
+import pytest
+
+from logcheck.cli import COMMANDS
+from tests.helpers import ROOT
+
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("sample_logs/**/*.md")),
+]
+
+
+def blocks(language):
+    return [
+        pytest.param(block, id=f"{page.relative_to(ROOT)}:{number}")
+        for page in PAGES
+        for number, block in enumerate(
+            re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.S)
+        )
+        if language != "python" or "import logcheck" in block
+    ]
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    for folder in ("sample_logs", "thresholds"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize("block", blocks("console"))
+def test_a_command_prints_what_the_manual_shows(block, checkout, run):
+    for session in block.replace("\\\n", "").split("$ logcheck ")[1:]:
+        command, *shown = session.splitlines()
+        result = run(*shlex.split(command), cwd=checkout)
+        pattern = "".join(
+            "(?:.*\n)*?" if line == "..." else re.escape(line) + "\n" for line in shown
+        )
+        assert re.fullmatch(pattern, result.stdout + result.stderr), result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("block", blocks("python"))
+def test_python_examples_hold(block, checkout):
+    exec(block, {})
+
+
+@pytest.mark.parametrize(
+    "command", re.findall(r"\| `logcheck (.*?)` \|", PAGES[0].read_text("utf-8"))
+)
+def test_each_job_in_the_readme_reaches_a_verdict(command, run):
+    result = run(*command.split())
+    assert result.stdout.splitlines()[-1] == ("FAIL" if "failing" in command else "PASS")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: os.path.relpath(page, ROOT))
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+    ):
+        file = page.parent / target if target else page
+        assert file.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.M)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
+            ]
+
+
+def test_the_manual_and_help_name_the_same_options():
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    offered = {
+        name for each in COMMANDS for option in each.params for name in option.opts if "--" in name
+    }
+    assert {name for name in offered if name not in manual} == set()
+    assert set(re.findall(r"`(--[a-z-]+)", manual)) - offered <= {"--help", "--version"}
