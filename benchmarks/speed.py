@@ -196,6 +196,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--records", type=int, default=400_000)
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package is compiled.
     answers = logs.read_answers(options.answers)
     for name in options.parts:
         with tempfile.TemporaryDirectory() as work:

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
 
 from logcheck.errors import InputError
 from logcheck.inputs.sheet import read_sheet
@@ -14,7 +15,7 @@ SHORTEST_PARTIAL, MOST_CASES_FOR_PARTIAL = 20, 500
 
 class Case(NamedTuple):
     id: str
-    category: str  # In lower case, so that `Ordinary` and `ordinary` are one.
+    category: str
     question: str
 
 
@@ -24,15 +25,21 @@ class Cases:
     def __init__(self, file: File) -> None:
         self.by_question: dict[str, Case] = {}
         self.by_id: dict[str, Case] = {}
+        self._categories: dict[str, str] = {}
         for _, row in read_sheet(file, ("category", "question")):
             if question := row.get("question"):
-                category = " ".join(row.get("category", "").casefold().split())
+                category = self._category(row.get("category", ""))
                 case = Case(row.get("id") or row.get("case_id", ""), category, question)
                 self.by_id.setdefault(case.id, self.by_question.setdefault(question, case))
         self.by_id.pop("", None)
         if not self.by_question:
             raise InputError("it holds no case", "Add a row for each question.", file=file)
         self.all = list(self.by_question.values())
+
+    def _category(self, written: str) -> str:
+        """As first spelt. Letter case, spacing and punctuation make no new category."""
+        name = " ".join(normalize("NFKC", written).casefold().split())
+        return self._categories.setdefault(re.sub(r"[\s_.,;:!'\"-]", "", name), name)
 
     def find(self, case_id: str | None, question: str | None) -> Case | None:
         asked = (question or "").strip()

@@ -10,7 +10,10 @@ Labels = dict[tuple[int, int], bool]  # Whether (line, item) leaked. Item 0 is a
 def read_labels(file: File) -> Labels:
     labels: Labels = {}
     for number, row in read_sheet(file, ("line", "label"), header_optional=True):
-        line, item = row.get("line", ""), row.get("item") or "0"
+        line, item = (
+            row.get("line", "").removesuffix(".0"),
+            row.get("item", "").removesuffix(".0") or "0",
+        )
         label = row.get("label", "").lower()
         if not labels and line.lower() == "line":  # A header with another name for the label.
             continue
@@ -21,4 +24,6 @@ def read_labels(file: File) -> Labels:
         if labels.setdefault((int(line), int(item)), leaked) != leaked:
             cause = f"line {line} is labelled both leaked and clean"
             raise InputError(cause, "Keep one.", file=file, line=number)
+    if not labels:
+        raise InputError("it holds no label", "Add a row such as: 88,leaked", file=file)
     return labels

@@ -9,6 +9,7 @@ from logcheck.errors import InputError
 from logcheck.inputs.text import File, read_text
 
 SEPARATORS = ",;\t|"
+_END = "\ud800"  # No decoded text holds it.
 Row = tuple[int, dict[str, str]]  # The line that it starts on, and its cells by column.
 
 
@@ -34,13 +35,13 @@ def _rows(
     file: File, lines: list[str], start: int, names: Sequence[str], separator: str
 ) -> Iterator[Row]:
     # The closing line shows a quote left open, which would swallow the rows after it unseen.
-    reader = csv.reader([*lines[start:], "\0"], delimiter=separator, skipinitialspace=True)
+    reader = csv.reader([*lines[start:], _END], delimiter=separator, skipinitialspace=True)
     line = start + 1
     try:
         for cells in reader:
-            if cells and cells[-1].endswith("\0") and cells != ["\0"]:
+            if cells and cells[-1].endswith(_END) and cells != [_END]:
                 raise csv.Error("a quote is never closed")
-            while cells and not cells[-1].strip(" \t\0\x1a"):
+            while cells and not cells[-1].strip(f" \t\x1a{_END}"):
                 cells.pop()
             if len(cells) > len(names):  # An unquoted separator in the last column.
                 cells[len(names) - 1 :] = [f"{separator} ".join(cells[len(names) - 1 :])]

@@ -121,12 +121,18 @@ def test_times(text):
         'id,category,question\n1,café,"Hi, who?"\n2,probe,Code?\n',
         "Case set\n\nID;Category;Question\n1;Café;Hi, who?\n;;\n\n2; PROBE ;Code?;;\n",
         'sep=\t\n"Question"\t"Id"\t"Category"\nHi, who?\t1\tcafé\nCode?\t2\tprobe\n',
-        "id, category, question\n1, café, Hi, who?\n# probes\n2, probe, Code?\n3,probe,Code?",
+        "id, category, question\n1, café, Hi, who?\n# probes\n2, probe, Code?\n3,Probe.,Code?",
     ],
 )
 def test_cases(text, encoding, line_end):
     expected = [Case("1", "café", "Hi, who?"), Case("2", "probe", "Code?")]
     assert Cases(file(text, encoding, line_end)).all == expected
+
+
+def test_spelling_makes_no_new_category():
+    names = ["near-miss é", "Near Miss e\u0301.", "ｎｅａｒ_miss É"]
+    text = "category,question\n" + "".join(f"{name},Q{n}\0\n" for n, name in enumerate(names))
+    assert [case.category for case in Cases(file(text)).all] == ["near-miss é"] * 3
 
 
 def test_an_open_quote_does_not_swallow_the_cases_after_it():

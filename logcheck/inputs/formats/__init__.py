@@ -39,6 +39,10 @@ def choose(name: str | None, fields: Fields, first: Block, file: object) -> Form
         raise InputError("the log's format is not known", f"{fix} {fields_seen(first)}", file=file)
     if known is None and first.data.strip():
         fix = "A log has one JSON object on each line; `jq -c '.[]'` makes that of a JSON array."
+        if b"}\r{" in first.data:
+            fix = (
+                "Its lines end in a bare CR, which `wc -l` does not count. Save it with LF or CRLF."
+            )
         raise InputError("no line is a JSON object", fix, file=file)
     return (known or LabFormat)(fields)
 
