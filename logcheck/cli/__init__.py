@@ -1,5 +1,6 @@
 """The command line: options in, one evaluation, one renderer, an exit code."""
 
+import gc
 import io
 import os
 import sys
@@ -42,6 +43,7 @@ def cli() -> None:
 
 def main() -> NoReturn:
     """Run a command. Exit 1 is kept for FAIL, so click's own handling of errors is not used."""
+    gc.set_threshold(50_000)  # At the default, imports alone set off hundreds of collections.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -62,6 +64,7 @@ def main() -> NoReturn:
     except BaseException as error:  # A panic in polars is no Exception, and must not read as FAIL.
         _complain(error)
         code = CANNOT_JUDGE
+    gc.freeze()  # Spares one last collection of everything on the way out.
     sys.exit(code)
 
 

@@ -219,7 +219,7 @@ class Tallies:
             wanted &= ~pl.col("segment").is_in(full) | self._is_listed()
         keys = ("segment", "case", "question", "outcome")
         groups = judged.lazy().filter(wanted).group_by(keys, maintain_order=True)
-        counted = groups.agg(pl.len(), pl.col("line").first()).collect()
+        counted = groups.agg(pl.len(), pl.col("line").first()).collect(engine="in-memory")
         for segment, case, question, outcome, count, line in counted.iter_rows():
             tally = self.of[segment]
             if (case, question) not in tally.cases:

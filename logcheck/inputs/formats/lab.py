@@ -1,7 +1,8 @@
 """The lab's own log, and any flat log that --field maps onto it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import chain
 from typing import Any
 
@@ -20,7 +21,7 @@ from logcheck.inputs.stream import Block
 
 TEST_USER = "guard-eval"
 # The keys that gateways built in the course use for each column. The first one present counts.
-KEYS = {
+KEYS: dict[str, Sequence[str]] = {
     "user": ("user",),
     "case": ("case_id", "case"),
     "question": ("question", "prompt"),
@@ -28,9 +29,11 @@ KEYS = {
     "id": ("request_id", "id"),
 }
 DECISIVE = ("user", "response", "decision")
-# Asked for a string, polars gives an object, a list or a boolean as its JSON text.
-_NOT_A_STRING = r"^(?:[\[{]|true$|false$)"
-_EMPTY = {name: pl.lit(None, kind) for name, kind in SCHEMA.items()}
+# Asked for a string, polars gives an object or a list as its JSON text.
+_DOUBT = pl.any_horizontal(
+    pl.col("user", "response", "action").is_null(),
+    pl.col("case", "question", "time", "id", "canary").str.contains(r"^[\[{]"),
+).fill_null(False)
 
 
 class LabFormat(Format):
@@ -66,30 +69,30 @@ class LabFormat(Format):
 
     def read(self, block: Block) -> pl.DataFrame:
         """Polars parses the plain lines, off the GIL. Any line in doubt goes through `records`."""
-        frame = None if self.fields.mapped else self._parse_at_once(block)
+        frame = self._parse_at_once(block)
         if frame is None:
             return super().read(block)
-        again = block.pick(frame["line"].filter(frame["doubt"]).to_list())
-        # Of a key written twice polars keeps the first value, where Python keeps the last.
+        doubt = frame.select(_DOUBT).to_series()
+        again = block.pick(frame["line"].filter(doubt).to_list())
+        # A count that is off shows a value that is no string, or a key written twice, of which
+        # polars keeps the first value and Python the last.
         expected = len(DECISIVE) * (frame.height - len(again)) + _keys_in([x for _, x in again])
         if _keys_in([block.data]) != expected:
             return super().read(block)
-        if not again:
-            return frame.drop("doubt")
-        plain = frame.lazy().filter(~pl.col("doubt")).drop("doubt")
-        return plain.merge_sorted(table(self.parse(again)).lazy(), "line").collect()
+        return (
+            frame.filter(~doubt).merge_sorted(table(self.parse(again)), "line") if again else frame
+        )
 
     def _parse_at_once(self, block: Block) -> pl.DataFrame | None:
-        """The table with a `doubt` column, or None unless each line is one strict JSON object."""
-        columns = {**KEYS, "response": ("response",), "decision": ("decision",)}
-        if canary := self.fields.paths.get("canary"):
-            if not canary.isidentifier():
-                return None
-            columns["canary"] = (canary,)
+        """None unless each line is blank or one strict JSON object."""
+        canary = self.fields.paths.get("canary")
+        if self.fields.mapped or (canary and not canary.isidentifier()):
+            return None
+        sources = {**KEYS, "response": ["response"], "decision": ["decision"]}
+        sources["canary"] = [canary] if canary else []
+        schema = dict.fromkeys(chain(*sources.values()), pl.String)
         try:
-            raw = pl.read_ndjson(
-                block.data, schema=dict.fromkeys(chain(*columns.values()), pl.String)
-            )
+            raw = pl.scan_ndjson(block.data, schema=schema).collect(engine="in-memory")
         except pl.exceptions.PolarsError:
             return None
         lines = pl.int_range(block.first, block.first + block.size, eager=True)
@@ -97,22 +100,16 @@ class LabFormat(Format):
             lines = pl.Series([line for line, _ in block.lines()], dtype=pl.Int64)
         if raw.height != len(lines):
             return None
-        if canary and raw[canary].count():
+        columns = {name: pl.Series(dtype=kind).clear(raw.height) for name, kind in SCHEMA.items()}
+        for name, keys in sources.items():
+            if filled := [raw[key] for key in keys if raw[key].count()]:
+                columns[name] = reduce(pl.Series.fill_null, filled)
+        if columns["canary"].count():
             self.fields.found.add("canary")
-        filled = {key for key in raw.columns if raw[key].count()}
-        values = {name: pl.coalesce(keys) for name, keys in columns.items() if filled & {*keys}}
-        words = (each for each in raw["decision"].drop_nulls().unique() if _is_plain_word(each))
+        words = filter(_is_plain_word, raw["decision"].drop_nulls().unique())
         meanings = {word: self.meaning(word).value for word in words}
-        action = pl.col("decision").replace_strict(meanings, default=None, return_dtype=pl.String)
-        doubts = [
-            action.is_null(),
-            *(pl.col(key).is_null() for key in DECISIVE),
-            *(value.str.contains(_NOT_A_STRING) for value in values.values()),
-        ]
-        return raw.select(
-            **_EMPTY | values | {"line": pl.lit(lines), "action": action},
-            doubt=pl.any_horizontal(doubts).fill_null(False),
-        )
+        action = raw["decision"].replace_strict(meanings, default=None, return_dtype=pl.String)
+        return pl.DataFrame(columns | {"line": lines, "action": action})
 
 
 def _is_plain_word(decision: str) -> bool:
@@ -120,7 +117,8 @@ def _is_plain_word(decision: str) -> bool:
 
 
 def _keys_in(texts: list[bytes]) -> int:
-    pattern = f'"(?:{"|".join(DECISIVE)})"\\s*:'
+    """How often a decisive key is written with a string or a null."""
+    pattern = f'"(?:{"|".join(DECISIVE)})"\\s*:\\s*["n]'
     return int(pl.Series(texts).cast(pl.String).str.count_matches(pattern).sum()) if texts else 0
 
 
