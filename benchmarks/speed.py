@@ -117,9 +117,9 @@ def grade(answers: list[str], work: Path, size: int) -> Rows:
 
 def features(answers: list[str], work: Path, size: int) -> Rows:
     small, large = (dict(_features(answers, work, number)) for number in (size // 40, size // 4))
-    yield "seconds for", f"{size // 40:,} records", f"{size // 4:,} records", "peak MB"
+    yield "seconds for", f"{size // 40:,} records", f"{size // 4:,} records"
     for label, timing in large.items():
-        yield label, small[label].seconds, timing.seconds, timing.megabytes
+        yield label, small[label].seconds, timing.seconds
 
 
 def _features(answers: list[str], work: Path, size: int) -> Iterator[tuple[str, Timing]]:

@@ -128,7 +128,7 @@ def _whole_lines(chunks: Iterable[bytes], file: File) -> Iterator[Block]:
             cause = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MB"
             raise InputError(cause, "A log has one JSON object on each line.", file=file, line=line)
         if end:
-            size = len(chunk) - len(chunk.replace(b"\n", b""))  # Twice as quick as `count`.
+            size = len(chunk) - len(chunk.replace(b"\n", b""))  # Far quicker than `count`.
             yield Block(line, size, b"".join([*started, memoryview(chunk)[:end]]))
             line, started = line + size, []
         started.append(chunk[end:])
