@@ -82,7 +82,8 @@ def _submissions_at(path: Path, skipped: set[str], among_others: bool) -> list[S
     is_lab = any((path / place).exists() for place in LAYOUT.values()) or {"lab", "logs"} <= {
         *names
     }
-    if among_others and len(inside) < 2:
+    has_only_loose_files = not inside and any(path.iterdir())
+    if has_only_loose_files or (among_others and len(inside) < 2):
         return itself
     if is_lab or LAB_FOLDER in names:
         # One student's files may have been unpacked into the class's own folder.

@@ -137,6 +137,8 @@ def test_a_zip_that_expands_too_far_is_refused(tmp_path, limit):
 def test_no_submission_is_an_error(tmp_path):
     with pytest.raises(InputError, match="holds no submission"):
         logcheck.grade(tmp_path)
+    write(tmp_path / "loose/gateway.jsonl", "{}")
+    assert verdicts(tmp_path / "loose") == {"loose": "FAIL"}
 
 
 def test_a_name_cannot_steer_feedback(tmp_path, run):
