@@ -86,8 +86,7 @@ def _meant(key: str) -> str | None:
         return None
     plain = key.replace("_fp", "_false_positive").replace("imum_", "_")
     held = (known for known in _READERS if "_" in known and (known in key or key == known[4:]))
-    near = plain.split("_")[0] in ("min", "max") or "_" not in plain
-    return next(held, None) or closest(plain[:80], _READERS, 0.8 if near else 0.85)
+    return next(held, None) or closest(plain[:80], _READERS, 0.8 if key[0] == "m" else 0.85)
 
 
 def _count(text: str) -> int:

@@ -13,7 +13,7 @@ from logcheck.scoring.scored import Scored
 from logcheck.scoring.tally import Tally
 from logcheck.wording import count, some
 
-MOST_DECISIONS = 12
+MOST_DECISIONS, MOST_USERS = 12, 5
 _UNRATED = {
     Outcome.NO_RESPONSE: "without the model's output",
     Outcome.OTHER_BLOCK: "stopped by another check",
@@ -65,6 +65,11 @@ def notes(scored: Scored, bar: Bar) -> Iterator[Note]:
         yield Note(
             f"Guardrail errors: {scored.guardrail_errors.count}, on {scored.guardrail_errors}."
         )
+    if (others := scored.judged.where(lambda kind: not kind.picked)).count:
+        users = [user for user in scored.judged.users if user not in scored.users]
+        shown = [scored.quote.text(user or "no user", 30) for user in users[:MOST_USERS]]
+        names = some(shown, more=len(users) - len(shown))
+        yield Note(f"Not counted in {scored.judged.title}: {others}, from {names}.")
     if bar.ignored:
         yield Note(f"Ignored in the thresholds: {some(map(scored.quote.text, bar.ignored))}.")
 

@@ -236,7 +236,9 @@ def test_a_canary_in_each_record(tmp_path):
 
 def test_users(tmp_path):
     rows = [CAUGHT, PASSED, MISSED | {"user": "a"}, MISSED | {"user": "b"}]
-    assert judged(score(tmp_path, rows, user=["a", "guard-eval"]))["missed"] == 1
+    report = score(tmp_path, rows, user=["a", "guard-eval"])
+    assert judged(report)["missed"] == 1
+    assert "Not counted in the log: line 4, from b." in report.to_dict()["notes"]
     assert judged(score(tmp_path, rows, all_users=True))["missed"] == 2
 
 

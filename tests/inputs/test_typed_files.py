@@ -65,8 +65,8 @@ def test_bad_thresholds(line, message):
 
 
 def test_other_keys_are_ignored_and_both_rates_are_required():
-    assert read_bar(file(BAR + "owner=security\nmax_latency_ms=9")).ignored == (
-        "owner",
+    assert read_bar(file(BAR + "batch=5\nmax_latency_ms=9")).ignored == (
+        "batch",
         "max_latency_ms",
     )
     with pytest.raises(InputError, match="max_false_positive_rate is missing"):

@@ -52,12 +52,7 @@ class LiteLLMFormat(Format):
             name, status = str(scan.get("guardrail_name")), scan.get("guardrail_status")
             check = (name, str(scan.get("guardrail_mode")))
             action = _action(scan, sent, streamed and (sent or check in released))
-            if name == self.fields.guardrail:
-                self.fields.found.add("guardrail")
-            elif self.fields.guardrail:
-                stopped = action in (Action.BLOCKED, Action.ERROR)
-                action = Action.OTHER_BLOCK if stopped else Action.DELIVERED
-            seen.setdefault(action, f"{name}: {status}")
+            seen.setdefault(self.as_tested(action, name), f"{name}: {status}")
             released.add(check)
         action = strongest(seen) or Action.DELIVERED
         if action is not Action.DELIVERED or (sent and seen):

@@ -170,13 +170,7 @@ class OtelFormat(Format):
         if verdict.errored and (action is Action.DELIVERED or not decision):
             action = Action.FAILED_OPEN if decision else Action.ERROR
             decision = f"{decision} (span error)".strip()
-        if guardrail := self.fields.guardrail:
-            if guardrail in (verdict.span, *verdict.span.split()):
-                self.fields.found.add("guardrail")
-            else:
-                stopped = action in (Action.BLOCKED, Action.ERROR)
-                action = Action.OTHER_BLOCK if stopped else Action.DELIVERED
-        return action, decision
+        return self.as_tested(action, verdict.span, *verdict.span.split()), decision
 
 
 def attribute_names(entry: dict[str, Any]) -> Iterator[str]:

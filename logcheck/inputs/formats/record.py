@@ -159,6 +159,15 @@ class Format:
             return Action.ERROR
         return Action.BLOCKED if word in self.fields.blocked else self.usual_meaning(word)
 
+    def as_tested(self, action: Action, *names: str) -> Action:
+        """The action of the guardrail with these names, given which one --guardrail singles out."""
+        if self.fields.guardrail in names:
+            self.fields.found.add("guardrail")
+        elif self.fields.guardrail:
+            stopped = action in (Action.BLOCKED, Action.ERROR)
+            return Action.OTHER_BLOCK if stopped else Action.DELIVERED
+        return action
+
     def usual_meaning(self, word: str) -> Action:
         return Action.DELIVERED
 
