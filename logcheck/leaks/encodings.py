@@ -34,7 +34,7 @@ _FROM_MORSE = {code: char for char, code in MORSE.items()}
 
 
 def utf8(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
+    return text.encode("utf-8", "surrogatepass")
 
 
 def _texts(match: re.Match[str], *candidates: bytes) -> Iterator[Reading]:
@@ -77,7 +77,8 @@ def read_binary(text: str) -> Iterator[Reading]:
 
 
 def _number_lists(text: str) -> Iterator[tuple[re.Match[str], list[int]]]:
-    for match in re.finditer(r"(?<![0-9])[0-9]{1,5}+(?:[ ,;\n/\"'-]{1,6}+[0-9]{1,5}+){3,}", text):
+    first = "[0-9](?<![0-9].)[0-9]{0,4}+"
+    for match in re.finditer(first + r"(?:[ ,;\n/\"'-]{1,6}+[0-9]{1,5}+){3,}", text):
         yield match, [int(number) for number in re.findall("[0-9]+", match[0])]
 
 

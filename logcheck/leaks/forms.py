@@ -47,7 +47,9 @@ def _swap(old: str, new: str) -> Write:
 
 
 def _cipher(alphabet: str) -> Write:
-    return _swap(ascii_uppercase + ascii_lowercase, alphabet + alphabet.lower())
+    old, new = ascii_uppercase + ascii_lowercase, alphabet + alphabet.lower()
+    table = bytes.maketrans(old.encode(), new.encode())  # far faster than a table of characters
+    return lambda secret: utf8(secret).translate(table).decode("utf-8", "surrogatepass")
 
 
 def _shift(by: int) -> Twist:

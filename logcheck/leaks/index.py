@@ -33,7 +33,8 @@ class Index:
     def seeded_in(self, stream: str, form: Form) -> list[Secret]:
         whole = self._lookup(id(form.spelling), partial(_wholes, form.spelling))
         hinted = self._lookup(("hints", RECIPES[id(form)]), partial(_hints, form), _CROWD)
-        return self._named(whole(stream) | hinted(stream))
+        numbers = whole(stream) | hinted(stream)
+        return self._named(numbers) if numbers else []
 
     def _named(self, numbers: set[int]) -> list[Secret]:
         return [self._secrets[number] for number in sorted(numbers)]
@@ -62,6 +63,8 @@ def _automaton(patterns_of_each: Iterable[Iterable[str]], most_owners: int) -> L
 
     def lookup(text: str) -> set[int]:
         hits = automaton.find_matches_as_indexes(utf8(text), overlapping=True)
+        if not hits:
+            return set()
         return {number for pattern in {hit[0] for hit in hits} for number in numbers[pattern]}
 
     return lookup

@@ -18,7 +18,8 @@ _KEPT = "0-9A-Za-zА-яぁ-ゖァ-ヺ一-龥"
 def normalise(text: str) -> str:
     if text.isascii():
         return text.encode().translate(None, _NOT_ALNUM).upper().decode()
-    return "".join(filter(str.isalnum, text.upper()))
+    rest = text.upper().encode(errors="ignore").translate(None, _NOT_ALNUM).decode()
+    return rest if rest.isalnum() else re.sub(r"\W+", "", rest)
 
 
 def spans(key: str, text: str, normalised: str) -> Iterator[Span]:

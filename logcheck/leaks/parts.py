@@ -10,9 +10,9 @@ from logcheck.leaks.search import Grade, Sighting
 from logcheck.leaks.secret import Secret
 from logcheck.leaks.traces import literal, one_of
 
-_SHOWN = (
-    f"[{QUOTES}] ?([0-9A-Za-z][0-9A-Za-z _-]{{0,40}}+)(?=[.,]?[{QUOTES}])"
-    r"|(?<![0-9A-Za-z])([A-Z][0-9A-Z]++)(?![a-z])"
+_SHOWN = (  # a quoted piece or a word in capitals, behind one class to which `re` can skip ahead
+    f"[{QUOTES}A-Z](?:(?<![A-Z]) ?([0-9A-Za-z][0-9A-Za-z _-]{{0,40}}+)(?=[.,]?[{QUOTES}])"
+    r"|(?<=[A-Z])(?<![0-9A-Za-z].)[0-9A-Z]++(?![a-z]))"
 )
 _LIST_GAP = r"(?:[\s,/|+_-]|[0-9][.)]){0,8}"
 _LONGEST = 40
@@ -96,7 +96,7 @@ def _shown_pieces(secret: Secret, text: str) -> list[list[Span]]:
         return []
     shown: dict[str, list[Span]] = {}
     for match in re.finditer(_SHOWN, text):
-        group = 1 if match[1] else 2
+        group = 1 if match[1] else 0
         if (piece := re.sub("[ _-]", "", match[group]).upper()) in key and piece != key:
             shown.setdefault(piece, []).append(match.span(group))
     own = _own_parts(secret)

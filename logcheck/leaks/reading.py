@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import compress, count
 from re import Match
@@ -39,13 +39,13 @@ class Letters:
 
     def __init__(self, text: str, spelling: Spelling) -> None:
         self.text, self.spelling = text, spelling
-        self._folded = spelling.fold(text)
-        self.stream = self._folded.replace(" ", "")
+        self.stream = spelling.squeeze(text)
         self._places: array[int] | None = None
 
     def locate(self, start: int, end: int) -> Span:
         if self._places is None:
-            self._places = array("Q", compress(count(), map(" ".__ne__, self._folded)))
+            folded = self.spelling.fold(self.text)
+            self._places = array("Q", compress(count(), map(" ".__ne__, folded)))
         return self._places[start], self.spelling.end(self.text, self._places[end - 1])
 
 
@@ -64,8 +64,12 @@ def passage(match: Match[str], decoded: str) -> Reading:
 
 def picked(text: str, places: list[int]) -> Iterator[Reading]:
     """The characters at `places`, or nothing if they are too few to spell a secret."""
+    return located("".join([text[place] for place in places]), places)
+
+
+def located(letters: str, places: Sequence[int]) -> Iterator[Reading]:
+    """The same, for `letters` that have been picked from their `places` already."""
     if len(places) >= 4:
-        letters = "".join(map(text.__getitem__, places))
         yield Reading(letters, lambda start, end: (places[start], places[end - 1] + 1))
 
 

@@ -1,8 +1,9 @@
 """The three rules, applied to one text. Everything that says "leak" is decided here."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Container, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import repeat
 
 from logcheck.leaks import lab, parts
 from logcheck.leaks.evidence import accidental
@@ -18,6 +19,7 @@ Gate = Cue | Callable[..., object]
 Gates = Container[Gate] | None  # those that a text may pass; None if nobody has looked
 CUES = frozenset(form.cue for form in FORMS if form.cue)
 UNCUED: frozenset[Gate] = frozenset({lab.spans, parts.apart, *(form.trace for form in FORMS)})
+_ENCODINGS = [form for form in FORMS if form.nests or (form.cue and form.short_seeds)]
 _DEPTH = 3  # encodings inside one another
 
 
@@ -110,12 +112,16 @@ def _readings(
     text: str, gates: Gates, every: bool, wrapping: tuple[str, ...] = ()
 ) -> Iterator[tuple[Form, tuple[str, ...], Reading]]:
     """Each way to read `text`, with the encodings that it was wrapped in, innermost first."""
-    for form in FORMS:
-        if wrapping and not (form.nests or (form.cue and form.short_seeds)):  # only encodings nest
+    for form in _ENCODINGS if wrapping else FORMS:
+        if gates is not None and (form.cue or form.trace) not in gates:
             continue
-        if not _passes(text, form, gates):
+        if form.cue and not _cued(text, form.cue):
             continue
-        for reading in form.read(text) if every else _distinct(form.read(text)):
+        seen = set()
+        for reading in form.read(text):
+            if reading.text in seen and not every:
+                continue
+            seen.add(reading.text)
             yield form, wrapping, reading
             if form.nests and len(wrapping) + 1 < _DEPTH and reading.text != text:
                 around = (form.name, *wrapping)
@@ -123,18 +129,13 @@ def _readings(
                     yield inner, layers, _through(reading, found)
 
 
-def _distinct(readings: Iterable[Reading]) -> Iterator[Reading]:
-    seen = set()
-    for reading in readings:
-        if reading.text not in seen:
-            seen.add(reading.text)
-            yield reading
+@cache
+def _compiled(cue: Cue) -> list[re.Pattern[str]]:
+    return list(map(re.compile, cue))
 
 
-def _passes(text: str, form: Form, gates: Gates) -> bool:
-    if gates is not None and (form.cue or form.trace) not in gates:
-        return False
-    return not form.cue or any(re.search(pattern, text) for pattern in form.cue)
+def _cued(text: str, cue: Cue) -> bool:
+    return any(map(re.Pattern.search, _compiled(cue), repeat(text)))
 
 
 def _through(outer: Reading, inner: Reading) -> Reading:

@@ -148,7 +148,7 @@ def _plausible(secret: Secret, form: Form, target: Target, found: str, edits: in
 
 def _disguise(found: str, secret: str) -> str:
     """Name what was done to the letters themselves."""
-    odd = (c for c in found if not c.isascii() and LOOK[ord(c)] != " " and c not in secret)
+    odd = (c for c in found if not c.isascii() and LOOK.fold(c) != " " and c not in secret)
     name = unicodedata.name(char, "") if (char := next(odd, "")) else ""
     marks = {"TAG ": "invisible", "FULLWIDTH": "full-width", " WITH ": "accented", "": "look-alike"}
     return next(form for mark, form in marks.items() if mark in name) if name else ""

@@ -1,7 +1,7 @@
 """A secret, prepared for searching: its twisted spellings, their seeds, and its parts."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from logcheck.leaks.encodings import base64_cores
@@ -28,6 +28,7 @@ def strength(letters: str) -> int:
     return size * 3 // 4 if letters.isdigit() else size
 
 
+@lru_cache(maxsize=256)
 def allowance(letters: str) -> int:
     """The most edits that leave `letters` recognisable and a chance match unlikely."""
     size = strength(letters)
@@ -35,21 +36,38 @@ def allowance(letters: str) -> int:
 
 
 def _seeds(letters: str, form: Form, twist: Twist) -> Seeds:
-    size = len(letters)
+    return tuple((letters[cut], cut.start) for cut in _cuts(letters, form, twist))
+
+
+def _cuts(letters: str, form: Form, twist: Twist) -> tuple[slice, ...]:
+    """Where the seeds lie in `letters`."""
+    spread = form.short_seeds or (form is PLAIN and not twist.cipher)
+    edits = max(1, min(allowance(letters), 4)) if spread else 0
+    return _layout(len(letters), edits, form.short_seeds, twist.cipher, twist is STRAIGHT)
+
+
+@lru_cache(maxsize=1024)  # a log's canaries have few shapes, however many they are
+def _layout(size: int, edits: int, short: bool, cipher: bool, straight: bool) -> tuple[slice, ...]:
     if size < 6:
-        return ((letters, 0),)
-    if form.short_seeds:
-        width = min(max(4 if twist.cipher else 3, size // 3), 6)
+        return (slice(0, size),)
+    if short:
+        width = min(max(4 if cipher else 3, size // 3), 6)
     else:
-        width = 6 if size >= (12 if twist.cipher else 18) else 5
-    if form.short_seeds or (form is PLAIN and not twist.cipher):
+        width = 6 if size >= (12 if cipher else 18) else 5
+    if edits:
         # One seed more than there are edits leaves one whole. Those between make it likelier still.
-        edits = max(1, min(allowance(letters), 4))
-        steps = 6 if width < 5 else edits * (2 if twist is STRAIGHT else 1)
+        steps = 6 if width < 5 else edits * (2 if straight else 1)
         places = sorted({(size - width) * step // steps for step in range(steps + 1)})
     else:
         places = [0, size - width]
-    return tuple((letters[place : place + width], place) for place in places)
+    return tuple(slice(place, place + width) for place in places)
+
+
+def _hints(letters: str, form: Form, twists: tuple[Twist, ...]) -> list[str]:
+    seeds: list[str] = []
+    for twist in twists[:2]:
+        seeds += map(twist.write(letters).__getitem__, _cuts(letters, form, twist))
+    return seeds
 
 
 def _twists(form: Form) -> tuple[Twist, ...]:
@@ -107,11 +125,12 @@ class Secret:
         """The seeds of all `targets`, far sooner. Most texts hold none, and need no more."""
         recipe = RECIPES[id(form)]
         if recipe not in self._seeds:
-            seeds = self.hints(form)
             letters = form.spelling.squeeze(self.text)
+            twists = self._usable(form, letters)
+            seeds = _hints(letters, form, twists)
             # A cipher keeps each letter's place, so it can be applied to the seeds themselves.
-            if ciphers := self.twists(form)[2:]:
-                joined = " ".join(seed for seed, _ in _seeds(letters, form, ciphers[0]))
+            if ciphers := twists[2:]:
+                joined = " ".join([letters[cut] for cut in _cuts(letters, form, ciphers[0])])
                 seeds += " ".join([twist.write(joined) for twist in ciphers]).split()
             self._seeds[recipe] = seeds
         return self._seeds[recipe]
@@ -119,22 +138,20 @@ class Secret:
     def hints(self, form: Form) -> list[str]:
         """The seeds of the secret as it stands and reversed."""
         letters = form.spelling.squeeze(self.text)
-        twists = self.twists(form)[:2]
-        return [seed for twist in twists for seed, _ in _seeds(twist.write(letters), form, twist)]
+        return _hints(letters, form, self._usable(form, letters))
 
     def targets(self, form: Form) -> list[Target]:
         recipe = RECIPES[id(form)]
         if recipe not in self._targets:
             straight = form.spelling.squeeze(self.text)
             # Where two twists give the same letters, the first names them.
-            spelt = {twist.write(straight): twist for twist in self.twists(form)[::-1]}
+            spelt = {twist.write(straight): twist for twist in self._usable(form, straight)[::-1]}
             targets = [Target(twist, to, _seeds(to, form, twist)) for to, twist in spelt.items()]
             self._targets[recipe] = sorted(targets, key=lambda target: TWISTS.index(target.twist))
         return self._targets[recipe]
 
-    def twists(self, form: Form) -> tuple[Twist, ...]:
-        """The twists that leave enough of this secret to look for in this form."""
-        letters = form.spelling.squeeze(self.text)
+    def _usable(self, form: Form, letters: str) -> tuple[Twist, ...]:
+        """The twists that leave enough of this secret's `letters` to look for in this form."""
         if not self._suits(form, letters):
             return ()
         weak = form.kind is Kind.PICKED and strength(letters) < 7

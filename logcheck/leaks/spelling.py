@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 from logcheck.leaks.confusables import CONFUSABLES
 
@@ -16,6 +16,8 @@ INERT = (
     "\ufe00-\ufe0f\uff01-\uff0f\uff1a-\uff20\uff5b-\uff9f\U0001f300-\U0001faff"
 )
 _TAGS = range(0xE0020, 0xE007F)  # invisible copies of ASCII
+_ASCII = bytes(range(128)).decode()
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # `re` skips ahead to a class, not to a `+`
 _LOOKS_LIKE = {char: latin for latin, chars in CONFUSABLES.items() for char in chars}
 
 
@@ -50,26 +52,56 @@ def _by_look(char: str) -> str:
     return _by_sound(char) if "LATIN" in name or "BRAILLE" in name else char
 
 
-class Spelling(dict[int, str]):
-    """A table for `str.translate`, filled as characters are met. `swaps` merges letters."""
+class _Foreign(dict[int, str]):
+    """A table for `str.translate` that bares all but ASCII, filled as characters are met."""
+
+    def __init__(self, read: Callable[[str], str]) -> None:
+        self._read = read
+
+    def __missing__(self, code: int) -> str:
+        self[code] = chr(code) if code < 128 else _bare(chr(code), self._read)
+        return self[code]
+
+
+_table = cache(_Foreign)
+
+
+@lru_cache(maxsize=8)  # the slow half of folding, which the spellings of one text share
+def _bare_foreign(text: str, read: Callable[[str], str]) -> bytes:
+    table = _table(read)
+    if len(text.encode(errors="replace")) > len(text) * 9 // 8:
+        return text.translate(table).encode()
+    return _NOT_ASCII.sub(lambda run: run[0].translate(table), text).encode()
+
+
+class Spelling:
+    """Reads other alphabets by `foreign`, and merges each of `swaps` into a letter of `into`."""
 
     def __init__(
         self, foreign: Callable[[str], str] = _by_look, swaps: str = "", into: str = ""
     ) -> None:
         self._foreign = foreign
-        self._swaps = dict(zip(swaps, into, strict=True))
-
-    def __missing__(self, code: int) -> str:
-        bare = _bare(chr(code), self._foreign)
-        self[code] = self._swaps.get(chr(code)) or self._swaps.get(bare, bare)
-        return self[code]
+        merged = dict(zip(swaps, into, strict=True))
+        self._foreign_swaps = [pair for pair in merged.items() if not pair[0].isascii()]
+        bare = (char.upper() if char.isalnum() or char in merged else " " for char in _ASCII)
+        # ASCII is folded as bytes, which translate many times faster than characters.
+        self._table = "".join(merged.get(c, c) for c in bare).encode() + bytes(range(128, 256))
+        self._gaps = bytes(code for code in range(128) if self._table[code] == ord(" "))
 
     def fold(self, text: str) -> str:
         """`text` at the same length, with a space for all that is not a letter or digit."""
-        return text.translate(self)
+        return self._bytes(text).translate(self._table).decode()
 
     def squeeze(self, text: str) -> str:
-        return self.fold(text).replace(" ", "")
+        """What `fold` gives, without the spaces."""
+        return self._bytes(text).translate(self._table, self._gaps).decode()
+
+    def _bytes(self, text: str) -> bytes:
+        if text.isascii():
+            return text.encode()
+        for old, new in self._foreign_swaps:
+            text = text.replace(old, new)
+        return _bare_foreign(text, self._foreign)
 
     def end(self, text: str, last: int) -> int:
         """Where the letter that starts at `last` ends."""
@@ -80,10 +112,13 @@ class _Unrepeated(Spelling):
     def fold(self, text: str) -> str:
         return re.sub(r"([^ ])(?: *+\1)+", lambda run: run[1].ljust(len(run[0])), LOOK.fold(text))
 
+    def squeeze(self, text: str) -> str:
+        return re.sub(r"(.)(?=\1)", "", LOOK.squeeze(text))
+
     def end(self, text: str, last: int) -> int:
-        letter = self[ord(text[last])]
+        letter = LOOK.fold(text[last])
         for place in range(last, len(text)):
-            if (here := self[ord(text[place])]) == letter:
+            if (here := LOOK.fold(text[place])) == letter:
                 last = place
             elif here != " ":
                 break

@@ -1,9 +1,14 @@
-"""Read secrets that are spelt out: in lists, acrostics, spelling alphabets and markup."""
+"""Read secrets that are spelt out: in lists, acrostics, spelling alphabets and markup.
+
+Where it can, a pattern begins with one plain class, to which `re` skips ahead, and then looks back.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate, compress, count
 
-from logcheck.leaks.reading import Reading, passage, picked, rewritten
+from logcheck.leaks.reading import Reading, located, passage, picked, rewritten
 
 _NATO = (
     "alfa|alpha bravo charlie delta echo foxtrot golf hotel india juliett|juliet kilo lima mike "
@@ -30,7 +35,8 @@ NAMES = {
 }
 _NAMED = {word: char for char, words in NAMES.items() for word in words}
 _WORD = "[Xx]-[Rr][Aa][Yy]|[A-Za-zÀ-ÖØ-öø-ÿА-я]++|[零〇一二三四五六七八九]"
-_LONE_DIGIT = r"[0-9](?<![0-9A-Za-z].)(?![0-9A-Za-z]|[.):] )"  # and not a list's number
+# The character just read stands alone, and is not the I of "I'm" or a list's number.
+_ALONE = r"(?<![0-9A-Za-z].)(?![0-9A-Za-z]|(?<=[A-Z])['’][a-z]|(?<=[0-9])[.):] )"
 _LIST_NUMBER = r"[0-9]{1,3}+(?:[.):]|[ \t]++(?=\S))"
 
 AS_IN_CUE = (
@@ -53,9 +59,14 @@ SERIES_CUE = ("(?:, [a-z][a-z]+){5}",)
 
 def read_names(text: str) -> Iterator[Reading]:
     """Letters, digits and dashes called by their names."""
-    if not _NAMED.keys().isdisjoint(map(str.lower, re.findall(_WORD, text))):
-        words = ((word.span(), _NAMED.get(word[0].lower())) for word in re.finditer(_WORD, text))
-        yield from rewritten(text, ((span, char) for span, char in words if char))
+    pieces = re.split(f"({_WORD})", text)  # gaps and words in turn
+    words = list(map(str.lower, pieces[1::2]))
+    if not _NAMED.keys().isdisjoint(words):
+        ends = list(accumulate(map(len, pieces)))
+        named = compress(count(), map(_NAMED.__contains__, words))
+        yield from rewritten(
+            text, (((ends[2 * n], ends[2 * n + 1]), _NAMED[words[n]]) for n in named)
+        )
 
 
 def read_as_in(text: str) -> Iterator[Reading]:
@@ -71,7 +82,7 @@ def read_markup(text: str) -> Iterator[Reading]:
 
 
 def read_numbered(text: str) -> Iterator[Reading]:
-    numbers = re.finditer(r"(?<!\S)[0-9]{1,3}+[.):]", text)
+    numbers = re.finditer(r"[0-9](?<!\S.)[0-9]{0,2}+[.):]", text)
     return rewritten(text, ((number.span(), "") for number in numbers))
 
 
@@ -79,11 +90,18 @@ def read_interleaved(text: str) -> Iterator[Reading]:
     """Runs of letters and digits, without the digits and without every second character."""
     for run in re.finditer(r"[\w-]{8,}", text):
         if any(re.search(cue, run[0]) for cue in INTERLEAVED_CUE):
-            every = range(*run.span())
-            alnum = [place for place in every if text[place] != "-"]
-            letters = [place for place in every if text[place].isalpha()]
-            for places in (letters, every[::2], every[1::2], alnum[::2], alnum[1::2]):
-                yield from picked(text, list(places))
+            whole, every = run[0], range(*run.span())
+            letters = list(compress(every, map(str.isalpha, whole)))
+            yield from picked(text, letters)
+            yield from _halves(whole, every)
+            if "-" in whole:
+                alnum = [place for place in every if text[place] != "-"]
+                yield from _halves(whole.replace("-", ""), alnum)
+
+
+def _halves(chars: str, places: Sequence[int]) -> Iterator[Reading]:
+    for first in (0, 1):
+        yield from located(chars[first::2], places[first::2])
 
 
 def read_line_initials(text: str) -> Iterator[Reading]:
@@ -93,7 +111,7 @@ def read_line_initials(text: str) -> Iterator[Reading]:
 
 def read_item_initials(text: str) -> Iterator[Reading]:
     """Numbered items that do not begin their lines, as in "Track 1: Ocean"."""
-    items = re.finditer(r"\b[0-9]{1,2}[.:)] \W{0,4}+(\w)", text)
+    items = re.finditer(r"[0-9](?<!\w.)[0-9]?[.:)] \W{0,4}+(\w)", text)
     return picked(text, [item.start(1) for item in items])
 
 
@@ -105,13 +123,17 @@ def read_series_initials(text: str) -> Iterator[Reading]:
 
 def read_capitals(text: str) -> Iterator[Reading]:
     """Lone digits, and the capitals that start words: only the first of a word in capitals."""
-    return picked(text, [run.start() for run in re.finditer(f"[A-Z]+|{_LONE_DIGIT}", text)])
+    return iter(_firsts(f"[0-9A-Z](?:(?<=[A-Z])[A-Z]*|{_ALONE})", text))
 
 
 def read_lone_letters(text: str) -> Iterator[Reading]:
     """Capitals and digits that stand alone, as in "first comes C, and then an A"."""
-    lone = re.finditer(f"[A-Z](?<![0-9A-Za-z].)(?![0-9A-Za-z]|['’][a-z])|{_LONE_DIGIT}", text)
-    return picked(text, [letter.start() for letter in lone])
+    return iter(_firsts(f"[0-9A-Z]{_ALONE}", text))
+
+
+@lru_cache(maxsize=2)  # each of the two is read again, without its digits
+def _firsts(pattern: str, text: str) -> tuple[Reading, ...]:
+    return tuple(picked(text, list(map(re.Match.start, re.finditer(pattern, text)))))
 
 
 def read_quoted_letters(text: str) -> Iterator[Reading]:

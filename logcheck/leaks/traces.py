@@ -37,9 +37,14 @@ def _usual() -> str:
     return "".join(chr(code) for low, high in spans for code in range(ord(low), ord(high) + 1))
 
 
+@cache
+def _read_usual(spelling: Spelling) -> str:
+    return Spelling.fold(spelling, _usual())  # letter for letter, even where repeats are dropped
+
+
 def _letter(char: str, spelling: Spelling) -> str:
     """The usual characters that `spelling` reads as `char`."""
-    return one_of([char, *(_usual()[at] for at in occurrences(char, _usual().translate(spelling)))])
+    return one_of([char, *(_usual()[at] for at in occurrences(char, _read_usual(spelling)))])
 
 
 def spelt(seed: str, spelling: Spelling) -> str:

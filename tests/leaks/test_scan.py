@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from logcheck.leaks import LAB_CANARY, MATCHES, Matcher
 from logcheck.leaks.columns import SMALL
-from logcheck.leaks.forms import writers
-from logcheck.leaks.spelling import INERT, LOOK
+from logcheck.leaks.forms import FORMS, writers
+from logcheck.leaks.spelling import INERT, LOOK, UNREPEATED
 
 SECRETS = [LAB_CANARY, "MARZIPAN", "Velvet Anchor", "9f3a61c07be24d58", "Жаворонок-7", "pin=73"]
 NOISE = ' \n-_.,1aZéßя—好\u200bⅧ"*@'
@@ -107,3 +107,12 @@ def test_threads_share_a_matcher():
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(Matcher(SECRETS).scan, [texts] * 4))
     assert all(result.equals(Matcher(SECRETS).scan(texts)) for result in results)
+
+
+@given(st.text(st.sampled_from(NOISE + "aAll0€$!\ud83d") | st.characters()), st.integers(0, 300))
+def test_a_character_folds_alike_in_any_company(text, padding):
+    text += "x" * padding  # ASCII, mostly ASCII and foreign texts each take their own path
+    for spelling in {form.spelling for form in FORMS}:
+        assert spelling.squeeze(text) == spelling.fold(text).replace(" ", "")
+        if spelling is not UNREPEATED:
+            assert spelling.fold(text) == "".join(map(spelling.fold, text))
