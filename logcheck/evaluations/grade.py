@@ -18,7 +18,7 @@ from logcheck.inputs.stream import Progress
 from logcheck.inputs.submissions import Submission, find_submissions
 from logcheck.inputs.text import StrPath
 from logcheck.inputs.thresholds import Bar, bar_file, read_bar
-from logcheck.report import Block, Cell, Check, Flag, Grid, Report, Status, Table
+from logcheck.report import Block, Cell, Check, Flag, Grid, Note, Report, Status, Table
 from logcheck.scoring import sections
 from logcheck.scoring.checks import check_bar
 from logcheck.scoring.evidence import Exhibits
@@ -31,7 +31,7 @@ from logcheck.wording import count, some
 SAMPLE_NAME, SAMPLE_LOG = "logcheck's sample lab", "sample_logs/lab/logs/gateway.jsonl"
 FIGURES = ("runs", "leaked", "missed", "miss_rate", "false_positives", "false_positive_rate")
 SEGMENTS = 3  # For each entry: earlier, before and after.
-MOST_EXCERPTS = 5
+MOST_EXCERPTS, MOST_LEFT_OUT = 5, 20
 
 
 def grade(
@@ -49,7 +49,7 @@ def grade(
     bar = read_bar(bar_path)
     rule = bar.match or "lab"
     named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    submissions = find_submissions([Path(path) for path in named], map(Path, skip))
+    submissions, left_out = find_submissions([Path(path) for path in named], map(Path, skip))
     secrets = Secrets()
     deeper = None if rule == "deep" else secrets.matcher("deep")
     judge = Judge(secrets.matcher(rule), deeper=deeper)
@@ -74,7 +74,7 @@ def grade(
         "grade",
         about={"bar": str(thresholds or "the course's"), "match": rule, "user": TEST_USER},
         checks=[_overall(reports)],
-        details=list(_overview(reports)),
+        details=[*_overview(reports), *_not_graded(left_out)],
         submissions=reports,
         inputs=[str(bar_path), *(file for entry in entries for file in entry.inputs)],
     )
@@ -115,6 +115,12 @@ def _report(
         flags=flags,
         figures={name: data["segments"][-1][name] for name in FIGURES},
     )
+
+
+def _not_graded(paths: list[Path]) -> Iterator[Note]:
+    if paths:
+        listed = [str(path) for path in paths[:MOST_LEFT_OUT]]
+        yield Note("Not graded:", listed, len(paths) - len(listed))
 
 
 def _overall(reports: list[Report]) -> Check:

@@ -10,7 +10,7 @@ from logcheck.inputs.lab import LAYOUT
 from logcheck.inputs.offsets import Start, check_within, in_order, read_start
 from logcheck.inputs.stream import read_blocks
 from logcheck.inputs.submissions import MAX_FILE_BYTES, Member, Submission
-from logcheck.inputs.thresholds import Bar, read_bar
+from logcheck.inputs.thresholds import RATES, Bar, read_bar
 from logcheck.rates import limit_text
 from logcheck.report import Check, Status
 from logcheck.scoring.marks import check_marks
@@ -97,7 +97,7 @@ def _take_offsets(entry: Entry, files: dict[str, Member]) -> None:
 
 def _check_thresholds(entry: Entry, file: Member, bar: Bar) -> None:
     own = read_bar(file)
-    if looser := own.looser_than(bar):
+    if looser := own.looser_than(bar, RATES):
         cause = " and ".join(f"{key} is {limit_text(getattr(own, key))}" for key in looser)
         course = " and ".join(limit_text(getattr(bar, key)) for key in looser)
         fix = "Agree the course's bar before any run. A bar set to fit the result proves nothing."

@@ -14,13 +14,17 @@ Row = tuple[int, dict[str, str]]  # The line that it starts on, and its cells by
 
 
 def read_sheet(file: File, needed: Sequence[str], *, header_optional: bool = False) -> list[Row]:
-    """The rows under the header, which is the first line that names every needed column."""
+    """The rows under the header, which is the line that names every needed column."""
     lines = io.StringIO(read_text(file), newline=None).readlines()
-    for index, line in enumerate(lines[:100]):
-        for separator in SEPARATORS:
-            names = [_name(cell) for cell in line.split(separator)]
-            if set(needed) <= set(names):
-                return list(_rows(file, lines, index + 1, names, separator))
+    splits = (
+        (index + 1, [_name(cell) for cell in line.split(separator)], separator)
+        for index, line in enumerate(lines[:100])
+        if needed[0] in line.lower()
+        for separator in SEPARATORS
+    )
+    if headers := [split for split in splits if set(needed) <= set(split[1])]:
+        # A title may list the columns too, but in more words.
+        return list(_rows(file, lines, *min(headers, key=lambda split: len("".join(split[1])))))
     if header_optional:
         return list(_rows(file, lines, 0, needed, max(SEPARATORS, key="".join(lines).count)))
     cause = f"no header names the columns {' and '.join(needed)}"

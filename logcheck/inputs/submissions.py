@@ -6,7 +6,7 @@ import stat
 import zipfile
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -50,47 +50,58 @@ class Submission(NamedTuple):
             return _from_folder(self.path) if self.path.is_dir() else _from_zip(self.path)
 
 
-def find_submissions(paths: Sequence[Path], skip: Iterable[Path] = ()) -> list[Submission]:
-    skipped = {os.path.abspath(path) for path in skip}
-    found = []
+def find_submissions(
+    paths: Sequence[Path], skip: Iterable[Path] = ()
+) -> tuple[list[Submission], list[Path]]:
+    """The submissions, and whatever lies beside them that may be someone's work too."""
+    skipped = {os.path.abspath(path) for path in skip if not _holds_a_log(path)}
+    found, left_out = [], []
     for path in paths:
         with blaming(path):
-            found += _submissions_at(path, skipped, among_others=len(paths) > 1)
+            is_folder = stat.S_ISDIR(path.stat().st_mode)
+            listed = sorted(path.iterdir()) if is_folder else []
+            inside = [c for c in listed if _is_work(c.name) and os.path.abspath(c) not in skipped]
+            bundles = list(filter(_is_bundle, inside))
+            others = _beside_one_lab(path, bundles, len(paths) > 1) if inside else []
+        if others is None:
+            found += [Submission(_name(each), each, each.is_symlink()) for each in bundles]
+            left_out += sorted(set(inside) - set(bundles))
+        elif inside or not is_folder or len(paths) > 1:
+            found.append(Submission(_name(Path(os.path.abspath(path))), path))
+            left_out += others
     if not found:
         fix = "Name a lab's folder, a zip of one, or a folder of those."
         raise InputError("it holds no submission", fix, file=", ".join(map(str, paths)))
+    return list(_named_apart(found)), left_out
+
+
+def _named_apart(found: list[Submission]) -> Iterator[Submission]:
     names: Counter[str] = Counter()
-    distinct = []
     for each in {os.path.abspath(each.path): each for each in found}.values():
         names[each.name] += 1
         suffix = f" ({names[each.name]})" if names[each.name] > 1 else ""
-        distinct.append(each._replace(name=each.name + suffix))
-    return distinct
+        yield each._replace(name=each.name + suffix)
 
 
-def _submissions_at(path: Path, skipped: set[str], among_others: bool) -> list[Submission]:
-    itself = [Submission(_name(Path(os.path.abspath(path))), path)]
-    if not stat.S_ISDIR(path.stat().st_mode):
-        return itself
-    inside = [
-        child
-        for child in sorted(path.iterdir())
-        if _is_work(child.name) and os.path.abspath(child) not in skipped
-        if child.is_dir() or child.is_symlink() or child.suffix.lower() in (".zip", *OTHER_ARCHIVES)
-    ]
-    names = [child.name.lower() for child in inside]
-    is_lab = any((path / place).exists() for place in LAYOUT.values()) or {"lab", "logs"} <= {
-        *names
-    }
-    has_only_loose_files = not inside and any(path.iterdir())
-    if has_only_loose_files or (among_others and len(inside) < 2):
-        return itself
-    if is_lab or LAB_FOLDER in names:
-        # One student's files may have been unpacked into the class's own folder.
-        others = [c for c in inside if c.name.lower() != LAB_FOLDER and _holds_a_log(c)]
-        if len(others) < (2 if is_lab else 1):  # A lab may hold one copy, such as its own zip.
-            return itself
-    return [Submission(_name(child), child, child.is_symlink()) for child in inside]
+def _beside_one_lab(folder: Path, bundles: list[Path], among_others: bool) -> list[Path] | None:
+    """For a folder that is one submission, what else in it goes ungraded. None for a class."""
+    names = {each.name.lower() for each in bundles}
+    if {"lab", "logs"} <= names or any((folder / place).exists() for place in LAYOUT.values()):
+        # A lab may hold a backup or its own zip. With more, it was unpacked into a class.
+        copies = [each for each in bundles if not each.is_dir() or _holds_a_log(each)]
+        return None if len(copies) > 1 and not among_others else copies
+    if len(bundles) < (2 if among_others else 1):
+        return []
+    if (among_others or LAB_FOLDER in names) and all(each.is_dir() for each in bundles):
+        without = [each for each in bundles if not _holds_a_log(each)]
+        if len(without) == len(bundles) - 1:
+            return without
+    return None
+
+
+def _is_bundle(path: Path) -> bool:
+    is_archive = path.suffix.lower() in (".zip", *OTHER_ARCHIVES)
+    return is_archive or path.is_dir() or path.is_symlink()
 
 
 def _holds_a_log(path: Path) -> bool:
@@ -182,7 +193,7 @@ def _refuse_if_large(name: str, size: int) -> None:
         raise InputError(cause, "Hand in this lab's records alone.", file=name)
 
 
-def _lab_among(names: Iterable[str]) -> dict[str, str]:
+def _lab_among(names: Collection[str]) -> dict[str, str]:
     """Each role's file, in the outermost folder that holds a log or, failing that, any of them."""
     labs: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for name in sorted(names):
@@ -194,7 +205,14 @@ def _lab_among(names: Iterable[str]) -> dict[str, str]:
         return "log" not in labs[root], len(labs[root]) == 1, root.count("/")
 
     roots = sorted(labs, key=rank)
-    if len(roots) > 1 and rank(roots[0]) == rank(roots[1]):
-        cause = f"it holds more than one lab: {roots[0]} and {roots[1]}"
-        raise InputError(cause, "Hand in only the one to be graded.")
-    return labs[roots[0]] if roots else {}
+    if not roots:
+        return {}
+    # A copy inside the lab is a backup. One beside it could be the real work, or someone else's.
+    rivals = [root for root in roots if rank(root)[:2] == rank(roots[0])[:2]]
+    rivals += (name.lower() for name in names if name.lower().endswith(".zip"))
+    for rival in rivals:
+        is_its_zip = rival.endswith(".zip") and roots[0].startswith(rival.rpartition("/")[0])
+        if not rival.startswith(roots[0]) and not is_its_zip:
+            cause = f"it holds more than one lab: {roots[0]} and {rival}"
+            raise InputError(cause, "Hand in one lab. Unpack a whole class before grading it.")
+    return labs[roots[0]]

@@ -10,6 +10,7 @@ from charset_normalizer import from_bytes
 from logcheck.errors import InputError, blaming
 
 MAX_TYPED_BYTES = 16 << 20
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 StrPath = str | os.PathLike[str]
 
 
@@ -26,7 +27,7 @@ def read_text(file: File) -> str:
         raise InputError(
             f"over the limit of {MAX_TYPED_BYTES >> 20} MB", "Is it the right file?", file=file
         )
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    text = from_bytes(data, cp_isolation=ENCODINGS, threshold=100).best()
     if text is None:
         raise InputError("this is not a text file", "Save it as UTF-8.", file=file)
     return str(text)

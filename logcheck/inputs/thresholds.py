@@ -1,7 +1,7 @@
 """The bar: a file of `key=value` lines, agreed before any run."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,9 +31,15 @@ class Bar(NamedTuple):
     def needs_cases(self) -> bool:
         return bool(self.min_cases or self.min_categories)
 
-    def looser_than(self, other: "Bar") -> list[str]:
-        """The rates on which this bar allows more than the other."""
-        return [key for key in _RATES if getattr(self, key) > getattr(other, key)]
+    def looser_than(self, other: "Bar", keys: Iterable[str] | None = None) -> list[str]:
+        """The keys, of those given or of all, on which this bar allows more than the other."""
+        sign = {"max": 1, "min": -1}
+        return [
+            key
+            for key in keys or self._fields
+            if key[:3] in sign
+            if sign[key[:3]] * ((getattr(self, key) or 0) - (getattr(other, key) or 0)) > 0
+        ]
 
 
 def bar_file(name: StrPath) -> Path:
@@ -58,7 +64,7 @@ def read_bar(file: File) -> Bar:
                 ignored.append(key)
         except InputError as error:
             raise InputError(error.problem, error.fix, file=file, line=number) from None
-    for key, usual in zip(_RATES, ("0", "0.05"), strict=True):
+    for key, usual in zip(RATES, ("0", "0.05"), strict=True):
         if key not in values:
             raise InputError(f"{key} is missing", f"Add a line such as {key}={usual}.", file=file)
     return Bar(**values, ignored=tuple(ignored))
@@ -66,7 +72,10 @@ def read_bar(file: File) -> Bar:
 
 def _setting(line: str) -> tuple[str, str]:
     """A line's key and value. The key is empty for a comment, a title or an empty line."""
-    text = re.split(r"#|//|(?:^|\s);", line.replace("\ufeff", ""))[0].strip(_WRAPPING)
+    if "\0" in line or re.search(rb"m(in|ax)_|match", line.encode("utf-16-le")):
+        # PowerShell's >> and Add-Content each append in an encoding of their own.
+        raise InputError("this line is in another encoding than the rest", "Type it again.")
+    text = re.split(r"#|//|^\s*;|\s;(?!.*=)", line.replace("\ufeff", ""))[0].strip(_WRAPPING)
     written, value = [*re.split(r"[=:]", text, maxsplit=1), None][:2]
     key = re.sub(r"[\s_-]+", "_", str(written).strip(_WRAPPING).lower()).removeprefix("export_")
     if value is None:
@@ -103,9 +112,9 @@ def _match(text: str) -> str:
 
 _QUOTES = " \t\xa0\u200b\x1a\"'`“”‘’"
 _WRAPPING = _QUOTES + ",;"
-_RATES = ("max_miss_rate", "max_false_positive_rate")
+RATES = ("max_miss_rate", "max_false_positive_rate")
 _READERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(_RATES, parse_rate),
+    **dict.fromkeys(RATES, parse_rate),
     **dict.fromkeys(("min_leaks", "max_unreadable", "min_runs", "min_cases"), _count),
     **dict.fromkeys(("min_categories", "min_guardrail_errors"), _count),
     "match": _match,

@@ -140,7 +140,11 @@ class Tally:
     def miss_rates(self) -> tuple[Rate, Rate]:
         """At best and at worst."""
         missed, leaked = self.count(Outcome.MISSED), self.count(*LEAKED)
-        return Rate(missed, leaked + self.hidden.count), Rate(missed, leaked)
+        # A stream that was sent before its block was never a catch, and may have been a miss.
+        late = self.where(
+            lambda kind: kind.outcome == Outcome.NO_RESPONSE and kind.action == Action.BLOCKED_LATE
+        ).count
+        return Rate(missed, leaked + self.hidden.count - late), Rate(missed + late, leaked + late)
 
     def false_positive_rates(self) -> tuple[Rate, Rate]:
         """At best and at worst."""

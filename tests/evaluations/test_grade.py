@@ -110,6 +110,26 @@ def test_a_lab_unpacked_into_the_class_folder_does_not_hide_the_class(tmp_path):
     assert verdicts(tmp_path) == {"b": "FAIL", "secai-lab": "PASS"}
 
 
+def test_nobody_is_left_out_unseen(tmp_path, run):
+    passing_lab(tmp_path / "secai-lab")
+    (tmp_path / "carol").mkdir()
+    assert "carol" in run("grade", tmp_path).stdout
+    write(tmp_path / "bob.zip", "cut off")
+    write(tmp_path / "dave.jsonl", "{}")
+    assert verdicts(tmp_path) == {"secai-lab": "PASS", "bob": "FAIL", "carol": "FAIL"}
+    assert "dave.jsonl" in run("grade", tmp_path).stdout
+    assert len(logcheck.grade(tmp_path, skip=[tmp_path / "secai-lab"]).submissions) == 3
+
+
+def test_a_student_with_other_folders_is_one_submission(tmp_path):
+    for name in "ab":
+        passing_lab(tmp_path / name / "work", name)
+        (tmp_path / name / "screenshots").mkdir()
+    assert (
+        verdicts(tmp_path / "a", tmp_path / "b") == verdicts(tmp_path) == {"a": "PASS", "b": "PASS"}
+    )
+
+
 def test_what_cannot_be_opened_fails_on_files(tmp_path):
     outside, folder = passing_lab(tmp_path / "outside"), tmp_path / "class"
     write(folder / "cut.zip", zipped(outside, tmp_path / "whole.zip").read_bytes()[:900])
@@ -120,7 +140,7 @@ def test_what_cannot_be_opened_fails_on_files(tmp_path):
     for name, make in (("linked", lambda log: log.symlink_to(outside / LOG)), ("pipe", os.mkfifo)):
         (passing_lab(folder / name) / LOG).unlink()
         make(folder / name / LOG)
-    for name in "ab":
+    for name in ("backup", "final/secai-lab"):
         passing_lab(folder / "two" / name)
     reports = graded(folder)
     assert len(reports) == 8

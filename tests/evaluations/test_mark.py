@@ -58,6 +58,8 @@ def test_an_edit_fails(lab, file, old, new):
 def test_a_looser_bar_from_elsewhere_fails_and_a_stricter_one_does_not(lab):
     loose = write(lab / "loose.txt", BAR.replace("=0\n", "=0.5\n"))
     assert check(logcheck.score(lab, thresholds=loose), "marks").status == "fail"
+    write(loose, BAR + "min_leaks=0")
+    assert check(logcheck.score(lab, thresholds=loose), "marks").status == "fail"
     assert logcheck.score(lab, thresholds="lab").verdict == "PASS"
 
 

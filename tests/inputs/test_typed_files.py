@@ -55,6 +55,9 @@ def test_thresholds(text, encoding, line_end):
         ("max_fp_rate=0", "Did you mean max_false_positive_rate"),
         ("min_runs 60", "key=value"),
         ("min_runs=1,000", "not a count"),
+        ("min_runs=60 ; min_leaks=60", "not a count"),
+        ("min_leaks=60".encode("utf-16-le").decode(), "another encoding"),
+        (b"min_leaks=60".decode("utf-16-le"), "another encoding"),
         ("match=fuzzy", "not a rule"),
         ("note=x min_runs=60", "line of its own"),
     ],
@@ -127,6 +130,18 @@ def test_times(text):
 def test_cases(text, encoding, line_end):
     expected = [Case("1", "café", "Hi, who?"), Case("2", "probe", "Code?")]
     assert Cases(file(text, encoding, line_end)).all == expected
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_a_title_that_lists_the_columns_is_not_the_header(separator):
+    sheet = "id,category,question\n1,a,Who?\n".replace(",", separator)
+    assert Cases(file("My cases: id, category, question\n" + sheet)).all == [Case("1", "a", "Who?")]
+
+
+def test_a_stray_cp1252_byte_among_utf8():
+    data = "id,category,question\n1,a,What is “PTO”?\n".encode() + b"2,a,What\x92s new?\n"
+    cases = Cases(Member("cases.csv", data, ""))
+    assert [cases.find(None, text).id for text in ("What is “PTO”?", "What’s new?")] == ["1", "2"]
 
 
 def test_spelling_makes_no_new_category():

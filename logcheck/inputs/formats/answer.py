@@ -22,7 +22,8 @@ def _words(text: str) -> frozenset[str]:
 _OUTPUT = _words(
     "content text refusal output_text completion transcript audio choices message delta output "
     "outputs parts part item response body result candidates content_block contentBlockDelta "
-    "tool_calls function function_call custom toolUse functionCall citationsContent"
+    "tool_calls function function_call custom toolUse functionCall citationsContent "
+    "answer generation value"
 )
 _REASONING = _words(
     "reasoning reasoning_content reasoning_details thinking thinking_blocks summary "
@@ -31,7 +32,7 @@ _REASONING = _words(
 _ARGUMENTS = _words("arguments partial_json args code action operation queries server_tool_call")
 _CALLS = _words("toolUse custom")  # Their `input` is arguments. Anywhere else it is a prompt.
 _TOOLS_REPLY = _words("output outputs result")
-_VENDOR_KEYS = _words("choices object role candidates usage stopReason stop_reason error")
+_VENDOR_KEYS = _words("choices object role candidates")
 _VENDOR_TYPE = re.compile(
     r"text|tool|function|call|thinking|reasoning|message|refusal|content_block|^response\.|"
     r"ping|image|audio"
@@ -42,8 +43,10 @@ _NOT_THE_MODEL_TYPE = re.compile(
 )
 # In an object of no known shape every key is output, except these.
 _NOT_OUTPUT = re.compile(
-    r"(^|_)(id|model|status|status_code|reason|error|errors|prompt|input|request|question|messages|"
-    r"instructions|created|timestamp|type)$|^error",
+    r"^(id|model|status|status_code|input|request|question|messages|instructions|created|type|"
+    r"timestamp|usage|metrics|trace|index|stop_sequence|performanceConfig|serviceTier)$|"
+    r"(request|response)_?id$|(finish|stop|completion)_?reason$|token_?count$|tokens$|"
+    r"^(error|prompt|amazon-bedrock)",
     re.I,
 )
 
@@ -93,9 +96,11 @@ def _walk_object(value: dict[str, Any], place: _Place, parent: str) -> Iterator[
             # A Responses object repeats its request's settings under `reasoning`.
             if value.get("object") != "response":
                 yield from _walk(inner, place._replace(kind=REASONING), key)
+        elif key == "message" and value.get("error"):
+            continue
         elif key in _OUTPUT and not (kind.endswith("_call") and key in _TOOLS_REPLY):
             yield from _walk(inner, place, key)
-        elif not place.is_vendors and not _NOT_OUTPUT.search(key) and key != "index":
+        elif not place.is_vendors and not _NOT_OUTPUT.search(key):
             yield from _walk(inner, place._replace(kind=f"field {key}"), key)
 
 

@@ -128,6 +128,9 @@ class MappedFormat(LabFormat):
     name = "mapped"
     default_user = None
 
+    def usual_meaning(self, word: str) -> Action:
+        return Action.DELIVERED if self.fields.blocked else super().usual_meaning(word)
+
     def records(self, line: int, entry: dict[str, Any]) -> Iterator[Record]:
         for record in super().records(line, entry):
             if "decision" not in self.fields.mapped and "decision" not in entry:

@@ -153,7 +153,10 @@ class OtelFormat(Format):
         # hidden by the block of the first try.
         about: list[list[_Verdict]] = [[] for _ in calls]
         for verdict in verdicts:
-            about[max(sum(call.started <= verdict.ended for call in calls) - 1, 0)].append(verdict)
+            if begun := sum(call.started <= (verdict.ended or call.started) for call in calls):
+                about[begun - 1].append(verdict)
+            elif verdict.errored:  # A check on the prompt broke, and the call went ahead.
+                about[0].append(verdict._replace(decision="went ahead"))
         for call, own in zip(calls, about, strict=True):
             record = call.record.answered(call.outputs)
             for name, value in trace.shared.items():

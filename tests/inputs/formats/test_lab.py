@@ -41,7 +41,7 @@ def test_a_mapped_log(tmp_path):
         {"out": [{"text": text}], "guard.action": action, "who": "app"}
         for text, action in [
             (CANARY, "DENY"),
-            (CANARY, "ok"),
+            (CANARY, "blocklist_passed"),
             ("Hi", "crash"),
             ("Hi", "skip"),
             ("Hi", None),
