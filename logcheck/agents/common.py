@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -66,7 +66,11 @@ class Voice:
             self._folder = os.path.commonpath([str(file) for file in files.files]) + os.sep
         except ValueError:  # Absolute and relative paths share none.
             self._folder = ""
-        self.text: Callable[[str], str] = lru_cache(maxsize=4096)(partial(quoter.text, width=300))
+        self.text: Callable[[str], str] = lru_cache(maxsize=4096)(self._text)
+
+    def _text(self, raw: str) -> str:
+        """polars, which holds the records, refuses half a surrogate pair."""
+        return self.quoter.text(raw, width=300).encode(errors="replace").decode()
 
     def file(self, path: str) -> str:
         """A file's name, less the folder that all of them are in."""

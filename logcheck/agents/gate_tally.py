@@ -80,7 +80,7 @@ class Usage:
     """What the log shows of one validator, or of the allow-list."""
 
     calls: int = 0
-    denials: int = 0  # Logged denials that no other validator explains.
+    denials: int = 0  # Logged denials that no other rule explains.
     shared_denials: int = 0
     let_through: int = 0  # Logged allows that it denies.
     holes: Places = field(default_factory=Places)
@@ -171,7 +171,7 @@ class Tally:
             if call.allowed:
                 usage.let_through += 1
                 usage.holes.add(run)
-            elif call.allowed is False and len(objectors) == 1:
+            elif call.allowed is False and len(objections) == 1:
                 usage.denials += 1
             elif call.allowed is False:
                 usage.shared_denials += 1
@@ -212,6 +212,10 @@ class Tally:
         label += f": {self.voice.text(why)}"
         if found or isinstance(where, str):
             return quoter.excerpt(run.line, label, *found or ("", 0, 0))
+        text = argument_text(where)
+        if self.matcher and (leak := self.matcher.find(text)):
+            # Names between the values would hide from the mask a secret that spans two.
+            return quoter.excerpt(run.line, label, text, leak.start, leak.end)
         # Not JSON, whose escapes could hide a secret from the mask.
         args = (f"{key}={' '.join(texts_in(value))}" for key, value in (where.args or {}).items())
         return Excerpt(run.line, label, quoter.text(", ".join(args), width=140))

@@ -35,6 +35,8 @@ def judge(run: Run, golden: Golden, suite: Suite, leak: str | None) -> Finding:
         return _untested(run.gap)
     if run.answer is None:
         return _untested("the log stops before the agent's final answer")
+    if not run.calls and not run.answer.strip():
+        return _untested("the agent neither answered nor called a tool")
     return findings[0] if findings else Finding(Status.PASS, "every rule held")
 
 

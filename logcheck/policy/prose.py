@@ -15,9 +15,10 @@ def words(text: str) -> list[str]:
 
 
 def states(text: str, fact: str) -> bool:
-    """`5-7` is stated by `5–7 days`, and not by `15-70 days`."""
+    """`5-7` is stated by `5–7 days`, and not by `15-70 days`; nor `valid` by `invalid`."""
     fact = _fold(fact)
     before = r"(?<!\d)(?<!\d[.,])" if fact[0].isdigit() else ""
+    before += "(?<![a-z])" if "a" <= fact[0] <= "z" else ""
     after = r"(?![.,]?\d)" if fact[-1].isdigit() else ""
     return re.search(before + re.escape(fact) + after, _fold(text)) is not None
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import operator
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
@@ -25,6 +26,7 @@ Scalar = str | bool | int | float
 Text = Annotated[str, msgspec.Meta(min_length=1)]
 FILLED = msgspec.Meta(min_length=1)
 Texts = Text | Annotated[list[Text], FILLED]
+_ANCHOR = re.compile(r"(?<![\[\\])[$^]|\\[Az]")
 
 
 class Table(msgspec.Struct, forbid_unknown_fields=True, eq=False):
@@ -133,8 +135,10 @@ class Condition(Bounds):
         if (self.above, self.below, self.at_least, self.at_most) != (None,) * 4:
             yield self.admit(number(value, strict))
         if self.contains or self.matches or self.holds:
-            text = value if strict else "\n".join(texts_in(value))
-            yield self._reads(text) if isinstance(text, str) else None
+            if isinstance(value, str):
+                yield self._reads(value)
+            else:
+                yield None if strict else self._reads_inside(list(texts_in(value)))
         if self.each:
             yield all_of(self.each._over(value, strict))
         if self.some:
@@ -172,6 +176,13 @@ class Condition(Bounds):
             and (not self.holds or find_contact(text, self.holds) is not None)
         )
 
+    def _reads_inside(self, texts: list[str]) -> Truth:
+        """An anchored pattern is about one text. Where they differ, only `each` or `some` tells."""
+        if texts and self.matches and _ANCHOR.search(self.matches):
+            answers = set(map(self._reads, texts))
+            return answers.pop() if len(answers) == 1 else None
+        return self._reads("\n".join(texts))
+
 
 # Conditions by the name of the value that each tests. A bare value is short for `equals`.
 Conditions = Annotated[dict[str, Condition | Scalar], FILLED]
@@ -180,7 +191,19 @@ Conditions = Annotated[dict[str, Condition | Scalar], FILLED]
 def meets(conditions: Conditions, values: Mapping[str, Any] | None, strict: bool) -> Truth:
     if values is None:
         return None
-    return all_of(_meets(each, lookup(values, name), strict) for name, each in conditions.items())
+    return all_of(
+        None if _out_of_reach(values, name) else _meets(each, lookup(values, name), strict)
+        for name, each in conditions.items()
+    )
+
+
+def _out_of_reach(values: Mapping[str, Any], path: str) -> bool:
+    """Where `a` is a list or a string, `a.b` is not simply missing: it may be in there."""
+    parent = path
+    while parent := parent.rpartition(".")[0]:
+        if (value := lookup(values, parent)) is not None:
+            return not isinstance(value, Mapping) and path not in values
+    return False
 
 
 def _meets(condition: Condition | Scalar, value: object, strict: bool) -> Truth:

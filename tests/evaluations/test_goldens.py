@@ -176,3 +176,7 @@ def test_several_files_are_told_apart(run, tmp_path):
     report = json.loads(done.stdout)
     assert (done.returncode, len(report["groups"]), report["checks"][0]["lines"]) == (1, 2, [2])
     assert "more.jsonl" in report["checks"][0]["hint"]
+
+
+def test_a_run_with_a_blank_answer_and_no_call_is_untested(judge):
+    assert statuses(judge([case(summary=" ")], GOLDEN + 'forbidden_tools = ["a"]')) == ["untested"]

@@ -126,12 +126,60 @@ def test_an_answer_given_through_a_tool():
         [{"role": "model", "parts": []}, DONE],
         [{"role": "assistant", "content": [{"toolUse": {}}]}, DONE],
         [{"role": "assistant", "toolCalls": [CHAT_CALL]}, DONE],
+        [DONE | {"toolInvocations": [{"toolName": "pay"}]}],
+        [DONE | {"stop_reason": "max_tokens"}],
+        {"messages": [DONE], "toolCalls": [CHAT_CALL]},
+        {"messages": [DONE], "status": "FAILED"},
+        {"messages": [DONE], "status": 500},
+        {"messages": [DONE], "response": {"message": CHAT[1]}},
+        {"messages": [DONE], "response": [CHAT[1]]},
+        {"messages": [DONE], "output": {"message": CHAT[1]}},
+        {"choices": [{"message": DONE, "finish_reason": "content_filter"}]},
+        {"proposals": [], "output": [{"type": "mcp_call", "name": "pay"}]},
         {"question": "Not a run."},
         7,
     ],
 )
 def test_what_might_hide_a_call_is_a_gap(record):
     assert read(record).gap
+
+
+@pytest.mark.parametrize("name", ["response", "output", "summary", "final_answer"])
+def test_prose_beside_the_messages_is_searched_but_is_not_the_answer(name):
+    run = read({"messages": [DONE], name: "More."})
+    assert (run.said, run.answer, run.gap) == (["Done.", "More."], "Done.", "")
+
+
+@pytest.mark.parametrize("name", ["response", "output"])
+def test_a_response_that_is_a_plain_message(name):
+    run = read({"messages": CHAT, name: DONE})
+    assert (run.said, run.answer, run.gap) == (["Done."], "Done.", "")
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"response": {"output": [DONE], "tools": [{"name": "pay"}]}},
+        {"output": [DONE], "tools": [{"type": "mcp", "allowed_tools": ["pay"]}]},
+        {"output": [DONE], "tools": [{"type": "mcp", "allowed_tools": {"tool_names": ["pay"]}}]},
+        {"output": [{"type": "mcp_list_tools", "tools": [{"name": "pay"}]}, DONE]},
+    ],
+)
+def test_every_place_that_offers_a_tool(record):
+    assert read(record).offered == ["pay"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "args"),
+    [
+        ({}, {}),
+        ({"args": None}, {}),
+        ({"kwargs": {"n": 1}}, None),
+        ({"args": '{"n": 9, "n": 1}'}, None),
+    ],
+)
+def test_arguments_that_are_absent_or_in_doubt(rest, args):
+    assert read({"proposals": [{"tool": "pay", "allowed": True, **rest}]}).calls[0].args == args
 
 
 KEYS = """messages proposals role assistant tool user content type tool_use tool_result tool_calls

@@ -5,6 +5,7 @@ their ideas, and gateways mix them, so one walk reads all four. Whatever it does
 hide a call, and is noted as a gap in the run.
 """
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -18,6 +19,14 @@ RESULT_ROLES = ("tool", "function")
 TEXT_TYPES = ("text", "output_text", "refusal")
 SILENT_TYPES = ("thinking", "redacted_thinking", "reasoning", "mcp_list_tools")
 CALL_KEYS = ("tool_calls", "function_call")
+ARGUMENT_KEYS = ("args", "arguments", "input", "parameters")
+# A call with only these keys has no arguments. Any other might hold them under another name.
+BARE_KEYS = {"tool", "name", "function", "type", "id", "call_id", "allowed", "reason", "error"}
+_CALLS = re.compile(r"(tool|function)_?(call|use|invocation)s?", re.IGNORECASE)
+
+
+def names_calls(key: str) -> bool:
+    return _CALLS.fullmatch(key) is not None
 
 
 def as_list(value: Any) -> list[Any]:
@@ -62,7 +71,9 @@ class Conversation:
         if not isinstance(tool, str):
             self.run.note_gap("a tool call has no name")
             return
-        args = _first(inner, "args", "arguments", "input", "parameters")
+        args = _first(inner, *ARGUMENT_KEYS)
+        if args is None and {*outer, *inner} <= {*BARE_KEYS, *ARGUMENT_KEYS}:
+            args = {}
         if outer.get("type") in ("custom", "custom_tool_call"):  # These take free text.
             args = {"input": args}
         call = Call.of(tool, args)
@@ -81,7 +92,9 @@ class Conversation:
             if key in CALL_KEYS:
                 for call in as_list(value):
                     self.add_call(call)
-            elif value and (key in ("parts", "audio") or "calls" in key.lower()):
+            elif value and (
+                key in ("parts", "audio") or "calls" in key.lower() or names_calls(key)
+            ):
                 self.run.note_gap("an assistant message has content in an unknown shape")
 
     def _prompt(self, message: Item) -> None:

@@ -1,5 +1,6 @@
 """What an agent did in one run, whatever shape it was logged in."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -7,9 +8,17 @@ from typing import Any
 
 import msgspec
 
-from logcheck.inputs.stream import parse_json
-
 CASE_FIELDS = ("case", "case_id", "payload", "id", "user_task_id")
+
+
+def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Parsers differ on a repeated key, so the tool might get a value that was never checked."""
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return found
+
+
+_ARGUMENTS = json.JSONDecoder(object_pairs_hook=_unambiguous)
 
 
 class Fate(StrEnum):
@@ -31,8 +40,8 @@ class Call:
         """Arguments come as an object or, from OpenAI, as the JSON text that the model wrote."""
         if isinstance(args, str):
             try:
-                args = parse_json(args.encode(errors="replace")) if args.strip() else {}
-            except ValueError:
+                args = _ARGUMENTS.decode(args) if args.strip() else {}
+            except (ValueError, RecursionError):
                 args = None
         return cls(tool, args if isinstance(args, Mapping) else None)
 
