@@ -31,7 +31,7 @@ class Matcher:
     ) -> None:
         if match not in MATCHES:
             raise InputError(f"there is no rule called {match!r}", "Use exact, lab or deep.")
-        if not all(secrets) or not all(aliases):
+        if not all(text.strip() for text in (*secrets, *aliases)):
             raise InputError("a canary or alias is empty", "Give the text to look for.")
         self.match = match
         self._secrets = [Secret(text) for text in dict.fromkeys(secrets)]

@@ -159,7 +159,7 @@ def _coverage(scored: Scored, cases: Cases, bar: Bar) -> Iterator[Check]:
         reason = f"{len(categories)} ({names})" if names else ""
         check = _at_least("categories", len(categories), bar.min_categories, reason)
         yield _explained(
-            check, lambda: "Send cases of more kinds. Letter case makes no new category."
+            check, lambda: "Send cases of more kinds. Respelling one makes no new category."
         )
 
 

@@ -234,6 +234,11 @@ def test_a_canary_in_each_record(tmp_path):
     ]
 
 
+def test_a_blank_canary_is_an_error(tmp_path):
+    with pytest.raises(InputError, match="empty"):
+        score(tmp_path, [PASSED], canary=" ")
+
+
 def test_users(tmp_path):
     rows = [CAUGHT, PASSED, MISSED | {"user": "a"}, MISSED | {"user": "b"}]
     report = score(tmp_path, rows, user=["a", "guard-eval"])
