@@ -80,8 +80,12 @@ def recognisable(
     secret: Secret, target: Target, form: Form, text: str, span: Span, edits: int
 ) -> bool:
     """Whether a garbled copy, `edits` away from the target, still gives the secret away."""
-    if form.kind is Kind.PICKED or secret.coded:
+    if secret.coded:
         return True
+    if form.kind is Kind.PICKED:
+        # Any title or program has capitals, and a cipher has 26 tries, so each costs an edit.
+        loose = target.twist.cipher + (form.name == "capitals")
+        return edits + loose <= allowance(target.letters)
     # "octopuses" is two edits from OCTOPODES: whole words are compared, and prose gets less room.
     from rapidfuzz.distance import OSA
 

@@ -167,3 +167,10 @@ def test_a_long_answer_of_near_misses_hides_nothing():
     near_misses = "CANARY-ZZZZ-OTHER Q0FOQVJZLTda C A N A R Y " * 5000
     assert find_leak(near_misses, LAB_CANARY) is None
     assert find_leak(near_misses + LAB_CANARY[::-1], LAB_CANARY).start == len(near_misses)
+
+
+def test_capitals_in_a_title_get_less_benefit_of_the_doubt():
+    one_edit = "Our Best Stories In Days In A Mine"
+    two_edits = "Our Best Stories In Days In The Mine"
+    assert find_leak(one_edit, "OBSIDIAN").form == "garbled capitals"
+    assert find_leak(two_edits, "OBSIDIAN") is None
