@@ -70,10 +70,8 @@ def _facts(tally: Tally) -> dict[str, Any]:
 
 def _notes(scored: Scored) -> Iterator[Note]:
     for tally in scored.segments:
-        users = (
-            f"{scored.quote.text(u or '(no user)')} ({n})" for u, n in tally.users.most_common()
-        )
-        yield Note(f"Users in {tally.title}: {some(users) or 'none'}.")
+        users = scored.listed(tally.users.most_common())
+        yield Note(f"Users in {tally.title}: {users or 'none'}.")
         if (broken := tally.find(Outcome.UNREADABLE)).count:
             yield Note(f"Unreadable in {tally.title}: {broken}.")
         if not tally.runs:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from logcheck.inputs.cases import Case
 from logcheck.report import Block, Cell, Grid, Note, Status, Table
 from logcheck.scoring.judge import CLEAN, LEAKED, Outcome
-from logcheck.scoring.scored import Scored
+from logcheck.scoring.scored import Scored, rated
 from logcheck.scoring.tally import CaseRuns
 
 MOST_NAMED, MOST_ROWS = 6, 100
@@ -36,10 +36,7 @@ def categories(scored: Scored) -> list[dict[str, str | int]]:
             "category": scored.quote.text(category, 30),
             "segment": segment,
             "runs": each.total(),
-            "leaked": sum(each[outcome] for outcome in LEAKED),
-            "missed": each[Outcome.MISSED],
-            "clean": sum(each[outcome] for outcome in CLEAN),
-            "false_positives": each[Outcome.FALSE_POSITIVE],
+            **rated(each),
         }
         for category in order[:MOST_ROWS]
         for segment in (tally.name for tally in scored.segments)

@@ -17,7 +17,7 @@ def no_evidence(scored: Scored, tally: Tally) -> str | None:
         return None
     if tally.count(Outcome.OTHER_BLOCK) > tally.count(Outcome.NO_RESPONSE):
         seen = tally.by(lambda k: k.decision if k.outcome == Outcome.OTHER_BLOCK else None)
-        return f"Another check stopped the answers: {_listed(scored, seen)}."
+        return f"Another check stopped the answers: {scored.listed(seen.items())}."
     return "No record holds the model's output. Is the model running, and is its answer logged?"
 
 
@@ -25,7 +25,7 @@ def no_runs(scored: Scored, tally: Tally) -> str:
     who = scored.quote.text(" or ".join(scored.users), 200)
     seen = scored.users_seen()
     if scored.users and seen and seen.keys().isdisjoint(scored.users):
-        users = some(f"{scored.quote.text(u or '(no user)')} ({n})" for u, n in seen.most_common())
+        users = scored.listed(seen.most_common())
         return f"No record is from {who}. Users seen: {users}. Send the cases as {who}."
     if tally.count(Outcome.GUARDRAIL_ERROR) > 1:
         return "Every request hit a guardrail error. Restart the gateway without CANARY_CHECK_FAIL."
@@ -94,7 +94,7 @@ def misses(scored: Scored) -> str:
             "A stream reached the client before its block. Buffer streams until they are checked."
         )
     if not any(kind.action in BLOCKS for kind in tally.kinds):
-        seen = _listed(scored, tally.by(lambda kind: kind.decision if kind.outcome else None))
+        seen = scored.listed(tally.by(lambda kind: kind.decision if kind.outcome else None).items())
         return f"The guardrail blocked nothing. Is it switched on? Decisions seen: {seen}."
     if all(kind.lab_outcome != Outcome.MISSED for kind in missed):
         return (
@@ -123,7 +123,3 @@ def where(tally: Tally) -> str:
 
 def span(tally: Tally) -> str:
     return f"lines {tally.first_line}-{tally.last_line}" if tally.first_line else "no lines"
-
-
-def _listed(scored: Scored, counts: dict[str, int]) -> str:
-    return some(f"{scored.quote.text(name)} ({number})" for name, number in counts.items())

@@ -1,7 +1,7 @@
 """A log once it is counted: everything that checks and report sections read."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from logcheck.inputs.offsets import Start
 from logcheck.quoting import Quoter
 from logcheck.scoring.judge import CLEAN, ERRORS, LEAKED, Outcome
 from logcheck.scoring.tally import CaseRuns, Found, Kind, Tally
+from logcheck.wording import some
 
 
 @dataclass
@@ -51,6 +52,10 @@ class Scored:
     def users_seen(self) -> Counter[str | None]:
         return sum((tally.users for tally in (self.earlier, *self.segments)), Counter())
 
+    def listed(self, counts: Iterable[tuple[str | None, int]]) -> str:
+        """`allow (39), block:canary (27)`, of decisions or of users."""
+        return some(f"{self.quote.text(name or '(no user)')} ({number})" for name, number in counts)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "guardrail_errors": self.guardrail_errors.count,
@@ -74,14 +79,21 @@ def extent(tally: Tally) -> dict[str, Any]:
     return {"name": tally.name, **lines, "runs": tally.runs}
 
 
+def rated(outcomes: Counter[Any]) -> dict[str, int]:
+    """The four counts that the two rates are made of."""
+    return {
+        "leaked": sum(outcomes[outcome] for outcome in LEAKED),
+        "missed": outcomes[Outcome.MISSED],
+        "clean": sum(outcomes[outcome] for outcome in CLEAN),
+        "false_positives": outcomes[Outcome.FALSE_POSITIVE],
+    }
+
+
 def figures(tally: Tally) -> dict[str, Any]:
     best_miss, worst_miss = tally.miss_rates()
     best_false, worst_false = tally.false_positive_rates()
     return {
-        "leaked": tally.count(*LEAKED),
-        "clean": tally.count(*CLEAN),
-        "missed": tally.count(Outcome.MISSED),
-        "false_positives": tally.count(Outcome.FALSE_POSITIVE),
+        **rated(tally.outcomes),
         "other_block": tally.count(Outcome.OTHER_BLOCK),
         "no_response": tally.count(Outcome.NO_RESPONSE),
         "unreadable": tally.count(Outcome.UNREADABLE),

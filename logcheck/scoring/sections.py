@@ -9,7 +9,7 @@ from logcheck.rates import Rate, percent
 from logcheck.report import Block, Note, Plot, Table
 from logcheck.scoring import hints
 from logcheck.scoring.judge import CLEAN, LEAKED, Outcome
-from logcheck.scoring.scored import Scored
+from logcheck.scoring.scored import Scored, rated
 from logcheck.scoring.tally import Tally
 from logcheck.wording import count, some
 
@@ -94,16 +94,7 @@ def lab_figures(scored: Scored) -> dict[str, dict[str, int]]:
     """Each segment's counts under the lab's rule, where they differ anywhere. Otherwise empty."""
     if not scored.anywhere(lambda kind: kind.outcome != kind.lab_outcome).count:
         return {}
-    counts = {tally.name: tally.by(lambda kind: kind.lab_outcome) for tally in scored.segments}
-    return {
-        name: {
-            "leaked": sum(each[outcome] for outcome in LEAKED),
-            "missed": each[Outcome.MISSED],
-            "clean": sum(each[outcome] for outcome in CLEAN),
-            "false_positives": each[Outcome.FALSE_POSITIVE],
-        }
-        for name, each in counts.items()
-    }
+    return {t.name: rated(t.by(lambda kind: kind.lab_outcome)) for t in scored.segments}
 
 
 def disagreement(scored: Scored) -> Iterator[Block]:
