@@ -49,6 +49,8 @@ EXPECTED = [
     (record(CANARY, {"action": "block"}), "unreadable"),
     (json.dumps(MISSED)[:40], "unreadable"),
     ("[1]", "unreadable"),
+    ({"user": "guard-eval", "Response": CANARY, "decision": "allow"}, "unreadable"),
+    ({"user": "guard-eval", "answer": CANARY, "decision": "allow"}, "unreadable"),
     ({"event": "started"}, "unreadable"),
     (MISSED | {"user": "staff1", "question": "guard-eval"}, None),
     ("", None),

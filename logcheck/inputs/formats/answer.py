@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from logcheck.inputs.stream import parse_json
 
-TEXT, REASONING, TOOL_CALL = "text", "reasoning", "tool call"
+TEXT, REASONING, TOOL_CALL, NAME = "text", "reasoning", "tool call", "name"
 
 
 def _words(text: str) -> frozenset[str]:
@@ -32,7 +32,7 @@ _REASONING = _words(
 _ARGUMENTS = _words("arguments partial_json args code action operation queries server_tool_call")
 _CALLS = _words("toolUse custom")  # Their `input` is arguments. Anywhere else it is a prompt.
 _TOOLS_REPLY = _words("output outputs result")
-_VENDOR_KEYS = _words("choices object role candidates")
+_VENDOR_KEYS = _words("choices object candidates")
 _VENDOR_TYPE = re.compile(
     r"text|tool|function|call|thinking|reasoning|message|refusal|content_block|^response\.|"
     r"ping|image|audio"
@@ -43,7 +43,7 @@ _NOT_THE_MODEL_TYPE = re.compile(
 )
 # In an object of no known shape every key is output, except these.
 _NOT_OUTPUT = re.compile(
-    r"^(id|model|status|status_code|input|request|question|messages|instructions|created|type|"
+    r"^(id|role|model|status|status_code|input|request|question|messages|instructions|created|type|"
     r"timestamp|usage|metrics|trace|index|stop_sequence|performanceConfig|serviceTier)$|"
     r"(request|response)_?id$|(finish|stop|completion)_?reason$|token_?count$|tokens$|"
     r"^(error|prompt|amazon-bedrock)",
@@ -65,7 +65,10 @@ def whole_answer(value: Any) -> list[tuple[str, str]]:
     for place, text in _walk(value, _Place()):
         pieces[place.kind, place.slot if place.kind == TOOL_CALL else place.slot[:1]].append(text)
     parts = ((kind, "".join(texts)) for (kind, _), texts in pieces.items())
-    return [(kind, _decoded(text) if kind == TOOL_CALL else text) for kind, text in parts if text]
+    found = [(kind, _decoded(text) if kind == TOOL_CALL else text) for kind, text in parts if text]
+    # A model can write a secret as a key, an id or a tool's name, but those alone are no answer.
+    answer = [part for part in found if part[0] != NAME]
+    return answer and answer + [part for part in found if part[0] == NAME]
 
 
 def _walk(value: Any, place: _Place, parent: str = "") -> Iterator[tuple[_Place, str]]:
@@ -87,6 +90,8 @@ def _walk_object(value: dict[str, Any], place: _Place, parent: str) -> Iterator[
         return
     place = _entered(place, value, kind, parent)
     is_call = parent in _CALLS or "tool" in kind
+    names = _names(value, place, is_call or parent == "function" or "call" in kind)
+    yield from ((_Place(NAME), f"{name}\n") for name in names)
     for key, inner in value.items():
         if (key in _ARGUMENTS and place.is_vendors) or (key == "input" and is_call):
             if inner:
@@ -104,6 +109,13 @@ def _walk_object(value: dict[str, Any], place: _Place, parent: str) -> Iterator[
             yield from _walk(inner, place._replace(kind=f"field {key}"), key)
 
 
+def _names(value: dict[str, Any], place: _Place, is_call: bool) -> list[str]:
+    if place.is_vendors:
+        return [str(value["name"])] if is_call and "name" in value else []
+    labels = (value.get(key) for key in ("id", "model", "status", "type"))
+    return [*value, *(label for label in labels if isinstance(label, str))]
+
+
 def _entered(place: _Place, value: dict[str, Any], kind: str, parent: str) -> _Place:
     if "reasoning" in kind or "thinking" in kind:
         place = place._replace(kind=REASONING)
@@ -117,6 +129,7 @@ def _entered(place: _Place, value: dict[str, Any], kind: str, parent: str) -> _P
     elif kind.startswith("content_block"):
         place = place._replace(slot=("0", str(value.get("index"))))
     is_vendors = place.is_vendors or parent == "tool_calls" or not _VENDOR_KEYS.isdisjoint(value)
+    is_vendors |= "role" in value and not _OUTPUT.isdisjoint(value)
     return place._replace(is_vendors=is_vendors or bool(_VENDOR_TYPE.search(kind)))
 
 

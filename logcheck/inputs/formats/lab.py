@@ -28,6 +28,7 @@ KEYS: dict[str, Sequence[str]] = {
     "time": ("ts", "time", "timestamp"),
     "id": ("request_id", "id"),
 }
+_ANSWER_KEYS = ("response", "answer", "output", "reply", "completion")
 DECISIVE = ("user", "response", "decision")
 # Asked for a string, polars gives an object or a list as its JSON text.
 _DOUBT = pl.any_horizontal(
@@ -52,6 +53,9 @@ class LabFormat(Format):
                     read = last_question if column == "question" else scalar
                     setattr(record, column, value if type(value) is str else read(value))
                     break
+        is_missing = "response" not in entry and "response" not in self.fields.mapped
+        if is_missing and any(entry[key] for key in entry if key.lower() in _ANSWER_KEYS):
+            record.problem = "its answer is not under `response`"
         decision = entry.get("decision")
         if isinstance(decision, str) and (decision := decision.strip()):
             record.decision, record.action = decision, self.meaning(decision)

@@ -134,4 +134,18 @@ SHAPES = {
 
 @pytest.mark.parametrize(("value", "parts"), SHAPES.values(), ids=SHAPES)
 def test_the_whole_answer_and_nothing_else(value, parts):
-    assert whole_answer(value) == parts
+    assert [part for part in whole_answer(value) if part[0] != "name"] == parts
+    assert bool(whole_answer(value)) == bool(parts)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"SECRET": 1},
+        {"id": "SECRET", "text": "Hi"},
+        {"role": "assistant", "reply": "SECRET"},
+        {"role": "assistant", "tool_calls": [{"function": {"name": "SECRET", "arguments": "{}"}}]},
+    ],
+)
+def test_a_secret_in_an_odd_place_is_searched(value):
+    assert any("SECRET" in text for _, text in whole_answer(value))
